@@ -1,0 +1,26 @@
+#!/usr/bin/env python3
+"""The word count as one class. mrjob parses the lines, groups them by key, and starts Hadoop Streaming."""
+
+from collections.abc import Iterator
+
+from mrjob.job import MRJob
+from mrjob.protocol import TextProtocol
+
+
+class WordCount(MRJob):
+    # The default is JSON, which would write 你好 as "\u4f60\u597d". Between the stages, JSON does no harm.
+    OUTPUT_PROTOCOL = TextProtocol
+
+    def mapper(self, _: None, line: str) -> Iterator[tuple[str, int]]:
+        for word in line.split():
+            yield word, 1
+
+    def combiner(self, word: str, counts: Iterator[int]) -> Iterator[tuple[str, int]]:
+        yield word, sum(counts)
+
+    def reducer(self, word: str, counts: Iterator[int]) -> Iterator[tuple[str, str]]:
+        yield word, str(sum(counts))
+
+
+if __name__ == "__main__":
+    WordCount.run()

@@ -1,0 +1,14 @@
+#!/usr/bin/env python3
+"""Step 1, map: write `user<TAB>item`, so that the shuffle gathers each user's basket."""
+
+from holdings import parse_holding
+from input_lines import read_rows
+
+
+def main() -> None:
+    for user, item in read_rows(parse_holding):
+        print(f"{user}\t{item}")
+
+
+if __name__ == "__main__":
+    main()

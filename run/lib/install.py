@@ -22,7 +22,8 @@ def wait_for_lock(file: BinaryIO) -> None:
 
         while True:
             try:
-                return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                break
             except OSError:
                 time.sleep(0.2)
     else:

@@ -1,0 +1,130 @@
+"""What Hadoop's daemons say about themselves over HTTP. A daemon that does not answer gives None."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import urllib3
+
+from mrlab.engines.cluster.settings import (
+    FIRST_DATANODE_PORT,
+    FIRST_NODEMANAGER_PORT,
+    HDFS_PORT,
+    HISTORY_PORT,
+    YARN_PORT,
+    Settings,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataNode:
+    worker: int
+    address: str
+    free: int
+    retired: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hdfs:
+    # The NameNode's explanation, or nothing when safe mode is off.
+    safe_mode: str
+    missing_blocks: int
+    under_replicated_blocks: int
+    used: int
+    nodes: tuple[DataNode, ...]
+
+    @property
+    def free(self) -> int:
+        """The DataNodes share one disk, so their figures do not add up."""
+        return max((node.free for node in self.nodes), default=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeManager:
+    worker: int
+    state: str
+    report: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Application:
+    id: str
+    name: str
+    state: str
+    percent: float
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Yarn:
+    nodes: tuple[NodeManager, ...]
+    applications: tuple[Application, ...]
+
+
+class Daemons:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def hdfs(self) -> Hdfs | None:
+        found = self._get(HDFS_PORT, "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo")
+        state = found and self._get(HDFS_PORT, "/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState")
+        if not (found and found["beans"] and state and state["beans"]):
+            return None
+        info = found["beans"][0]
+        nodes = (
+            DataNode(
+                address=node["xferaddr"],
+                worker=_worker(node["infoAddr"], FIRST_DATANODE_PORT),
+                free=node["remaining"],
+                retired=node["adminState"] == "Decommissioned",
+            )
+            for node in json.loads(info["LiveNodes"]).values()
+        )
+        return Hdfs(
+            safe_mode=info["Safemode"],
+            missing_blocks=info["NumberOfMissingBlocks"],
+            under_replicated_blocks=state["beans"][0]["UnderReplicatedBlocks"],
+            used=info["Used"],
+            nodes=tuple(nodes),
+        )
+
+    def yarn(self) -> Yarn | None:
+        nodes = self._get(YARN_PORT, "/ws/v1/cluster/nodes?states=RUNNING,UNHEALTHY")
+        apps = nodes and self._get(YARN_PORT, "/ws/v1/cluster/apps?states=SUBMITTED,ACCEPTED,RUNNING")
+        if not (nodes and apps):
+            return None
+        return Yarn(
+            nodes=tuple(
+                NodeManager(
+                    worker=_worker(node["nodeHTTPAddress"], FIRST_NODEMANAGER_PORT),
+                    state=node["state"],
+                    report=node["healthReport"],
+                )
+                for node in (nodes["nodes"] or {}).get("node", ())
+            ),
+            applications=tuple(
+                Application(
+                    id=app["id"],
+                    name=app["name"],
+                    state=app["state"],
+                    percent=app["progress"],
+                    url=f"{self._settings.url(YARN_PORT)}/cluster/app/{app['id']}",
+                )
+                for app in (apps["apps"] or {}).get("app", ())
+            ),
+        )
+
+    def history_answers(self) -> bool:
+        return self._get(HISTORY_PORT, "/ws/v1/history/info") is not None
+
+    def _get(self, usual_port: int, path: str) -> Any:
+        try:
+            with urllib3.PoolManager(timeout=5, retries=False) as http:
+                response = http.request("GET", self._settings.url(usual_port) + path)
+            return response.json() if response.status == 200 else None
+        except (urllib3.exceptions.HTTPError, ValueError):
+            return None
+
+
+def _worker(web_address: str, first_port: int) -> int:
+    return int(web_address[-3:]) - first_port % 1000 + 1

@@ -1,0 +1,192 @@
+"""Looks the lab over, and gives a reason and a fix for everything that is wrong."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mrlab.engines.cluster.containers import BASE_SERVICES, Containers, services_for
+from mrlab.engines.cluster.daemons import Daemons, Hdfs, Yarn
+from mrlab.engines.cluster.docker import attempt, inside_lab, last_lines
+from mrlab.engines.cluster.image import FREE_DISK
+from mrlab.engines.cluster.problem import Problem, typed
+from mrlab.engines.cluster.settings import Settings
+from mrlab.engines.cluster.workers import count_workers
+from mrlab.model.errors import MrlabError
+
+if TYPE_CHECKING:
+    from mrlab.engines.cluster.lab import Lab
+
+# A DataNode takes no block unless a whole one fits, however small the file.
+BLOCK_SIZE = 128 * 1024**2
+_KILLED = 137
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    # Each service's state, in a word or two. Empty inside the lab, where Docker is out of reach.
+    services: dict[str, str]
+    containers: Containers
+    workers: int = 1
+    hdfs: Hdfs | None = None
+    yarn: Yarn | None = None
+    problems: list[Problem]
+
+
+def examine(lab: "Lab") -> Report:
+    if inside_lab():
+        return _ask_hadoop(lab.settings, Containers(), 1)
+    containers = lab.containers()
+    if not any(container.alive for container in containers.values()):
+        problem = Problem("The lab is not running.", f"Start it with {typed('up')}.")
+        return Report(services={}, containers=containers, problems=[problem])
+    return _ask_hadoop(lab.settings, containers, count_workers(lab.settings, containers))
+
+
+def find_problems(lab: "Lab") -> list[Problem]:
+    try:
+        return examine(lab).problems
+    except MrlabError as docker_is_gone:
+        return [Problem(docker_is_gone.message, docker_is_gone.advice)]
+
+
+def _ask_hadoop(settings: Settings, containers: Containers, workers: int) -> Report:
+    services = {name: _state(containers, name) for name in services_for(workers)} if containers else {}
+    stopped = [name for name, state in services.items() if state != "running"]
+    problems = list(_stopped_services(settings, containers, stopped))
+
+    # A daemon that is paused would keep each question waiting.
+    def may_answer(service: str) -> bool:
+        return not {"network", service} & set(stopped)
+
+    daemons = Daemons(settings)
+    hdfs = daemons.hdfs() if may_answer("namenode") else None
+    yarn = daemons.yarn() if may_answer("resourcemanager") else None
+    history = may_answer("historyserver") and daemons.history_answers()
+    for service, answer in (("namenode", hdfs), ("resourcemanager", yarn), ("historyserver", history)):
+        if may_answer(service) and not answer:
+            problems.append(Problem(f"{service} does not answer.", _wait_or_restart(), service != "historyserver"))
+            if services:
+                services[service] = "not answering"
+    if hdfs:
+        problems += _hdfs_problems(hdfs, workers, [name for name in stopped if name.startswith("datanode")])
+    if yarn:
+        problems += _yarn_problems(yarn, "nodemanager" in stopped)
+    return Report(
+        services=services,
+        containers=containers,
+        workers=workers,
+        hdfs=hdfs,
+        yarn=yarn,
+        problems=list(dict.fromkeys(problems)),
+    )
+
+
+def _state(containers: Containers, service: str) -> str:
+    if service not in containers:
+        return "not started"
+    container = containers[service]
+    if container.state == "running" and containers.is_cut_off(service):
+        return "cut off"
+    return container.state if container.alive or container.state == "restarting" else "stopped"
+
+
+def _stopped_services(settings: Settings, containers: Containers, stopped: list[str]) -> Iterator[Problem]:
+    cut_off = [service for service in stopped if _state(containers, service) == "cut off"]
+    for service in stopped:
+        if service not in cut_off:
+            yield _why_stopped(settings, containers, service)
+    if cut_off:
+        reason = f"`network` has stopped or restarted, which cut off {', '.join(cut_off)}."
+        yield Problem(reason, _start_again(), any(service in BASE_SERVICES for service in cut_off))
+
+
+def _why_stopped(settings: Settings, containers: Containers, service: str) -> Problem:
+    kind = service.rstrip("0123456789")
+    # A job can do without one node while another of its kind runs.
+    needed = not any(containers.is_running(other) for other in containers if other.startswith(kind))
+    container = containers.get(service)
+    if container is None or container.alive or container.state == "created":
+        return Problem(f"{service} is {_state(containers, service)}.", _start_again(), needed)
+    if container.out_of_memory:
+        fix = f"Give Docker more memory (Docker Desktop: Settings > Resources), then run {typed('up')}."
+        return Problem(f"{service} was killed for lack of memory.", fix, needed)
+    if container.exit_code > 128 or container.exit_code == 0:
+        return Problem(
+            f"{service} {'was killed' if container.exit_code == _KILLED else 'is stopped'}.", _start_again(), needed
+        )
+
+    since = container.started.isoformat()
+    done = attempt("logs", "--since", since, "--tail", "200", container.id, variables=settings.variables)
+    log = done.stdout + done.stderr
+    if refusal := re.findall(r"^mrlab: (.*)", log, re.MULTILINE):
+        return Problem(f"{service} will not start. {' '.join(refusal[:-1])}".rstrip(), refusal[-1], needed)
+    if "No space left on device" in log:
+        return _full_disk(f"{service} stopped")
+    errors = "\n".join(
+        line for line in log.splitlines() if re.search(r"\b(FATAL|ERROR)\b|^[\w.]+(Exception|Error)", line)
+    )
+    return Problem(
+        f"{service} ended with exit code {container.exit_code}:\n{last_lines(errors or log, 3)}",
+        f"{_start_again()} `docker logs {container.id[:12]}` has the whole log.",
+        needed,
+    )
+
+
+def _hdfs_problems(hdfs: Hdfs, workers: int, stopped_datanodes: list[str]) -> Iterator[Problem]:
+    if "Resources are low" in hdfs.safe_mode or (hdfs.nodes and hdfs.free < BLOCK_SIZE):
+        yield _full_disk("HDFS takes no more files")
+    elif "turned on manually" in hdfs.safe_mode:
+        yield Problem(
+            "HDFS is read-only: safe mode was turned on by hand.",
+            f"Turn it off with {typed('shell hdfs dfsadmin -safemode leave')}.",
+        )
+    elif not hdfs.nodes:
+        if "datanode" not in stopped_datanodes:
+            yield Problem("No DataNode has joined HDFS.", _wait_or_restart())
+    elif hdfs.safe_mode:
+        yield Problem("HDFS is in safe mode while it starts.", _wait_or_restart())
+
+    # Jobs that do not read these blocks still run.
+    if hdfs.missing_blocks and stopped_datanodes:
+        yield Problem(
+            f"{hdfs.missing_blocks} of HDFS's blocks are stranded on the volume of {' or '.join(stopped_datanodes)}.",
+            f"{typed(f'up --workers {workers}')} brings them back.",
+            blocking=False,
+        )
+    elif hdfs.missing_blocks and len(hdfs.nodes) >= workers:
+        yield Problem(
+            f"{hdfs.missing_blocks} of HDFS's blocks are on no DataNode: a DataNode's volume was deleted or replaced.",
+            f"{typed('shell hdfs fsck /')} names their files. "
+            f"Restore the volume, or give those files up with {typed('shell hdfs fsck / -delete')}.",
+            blocking=False,
+        )
+
+
+def _yarn_problems(yarn: Yarn, known_to_be_down: bool) -> Iterator[Problem]:
+    none_left = not any(node.state == "RUNNING" for node in yarn.nodes)
+    for node in yarn.nodes:
+        if node.state != "UNHEALTHY":
+            continue
+        if re.search(r"space|dirs (are bad|have errors)", node.report):
+            yield _full_disk("YARN runs no more tasks")
+        else:
+            yield Problem(f"The NodeManager of worker {node.worker} is unhealthy: {node.report}", _restart(), none_left)
+    if not yarn.nodes and not known_to_be_down:
+        yield Problem("No NodeManager has joined YARN.", _wait_or_restart())
+
+
+def _full_disk(consequence: str) -> Problem:
+    return Problem(f"Docker's disk is full, so {consequence}.", f"{FREE_DISK} Then run {typed('up')}.")
+
+
+def _start_again() -> str:
+    return f"Run {typed('up')}."
+
+
+def _restart() -> str:
+    return f"Run {typed('down')}, then {typed('up')}. Your files in HDFS stay."
+
+
+def _wait_or_restart() -> str:
+    return f"If the lab has just started, wait a moment. If not: {typed('down')}, then {typed('up')}."

@@ -1,0 +1,201 @@
+"""A cluster that lasts for one `with` block."""
+
+import os
+import random
+import secrets
+import subprocess
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, Self
+
+from filelock import FileLock, Timeout
+
+import mrlab
+from mrlab.engines.base import Watcher
+from mrlab.engines.cluster import Lab, lifecycle, preflight
+from mrlab.engines.cluster.containers import MAX_WORKERS
+from mrlab.engines.cluster.settings import COMPOSE_FILE, PREFIX, PREFIXES, Settings
+from mrlab.model.errors import MrlabError, UsageError
+
+try:
+    from testcontainers.compose import DockerCompose
+except ModuleNotFoundError as missing:
+    raise ImportError("HadoopLab needs testcontainers: install mrlab with its `testing` extra.") from missing
+
+if TYPE_CHECKING:
+    from mrlab import Outcome
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(kw_only=True)
+class _ProjectCompose(DockerCompose):
+    """DockerCompose names no project, so its `down --volumes` would reach the lab that the environment names."""
+
+    settings: Settings
+
+    @cached_property
+    def compose_command_property(self) -> list[str]:
+        profiles = (word for profile in self.profiles or () for word in ("--profile", profile))
+        return ["docker", *self.settings.compose(*profiles)]
+
+    def _run_command(self, cmd: str | list[str], context: str | None = None) -> subprocess.CompletedProcess[bytes]:
+        done = subprocess.run(cmd, stdin=subprocess.DEVNULL, capture_output=True, env=self.settings.variables)
+        if done.returncode:
+            raise MrlabError("Docker Compose failed.", done.stderr.decode(errors="replace"))
+        return done
+
+
+class HadoopLab:
+    """A throwaway cluster with a random name, on free ports. It never touches another lab.
+
+    `compose_files` go on top of mrlab's own Compose file.
+    """
+
+    def __init__(self, *, workers: int = 1, compose_files: Sequence[StrPath] = ()) -> None:
+        if not 1 <= workers <= MAX_WORKERS:
+            raise UsageError(f"A lab has 1 to {MAX_WORKERS} workers, not {workers}.")
+        self.project = f"mrlab-test-{secrets.token_hex(4)}"
+        self._workers = workers
+        self._files = [COMPOSE_FILE, *(Path(file).resolve() for file in compose_files)]
+        self._environment: dict[str, str] | None = None
+        self._cleanup = ExitStack()
+
+    def start(self) -> Self:
+        if self._environment is not None:
+            raise UsageError("This HadoopLab is already running.")
+        try:
+            self._start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def stop(self) -> None:
+        """Removes the cluster and all of its data."""
+        self._environment = None
+        self._cleanup.close()
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that point a `mrlab` or `docker compose` process at this lab. Add them to os.environ's."""
+        if self._environment is None:
+            raise UsageError("This HadoopLab is not running.", "Use it in a `with` block, or call start().")
+        return dict(self._environment)
+
+    @property
+    def cluster(self) -> Lab:
+        """What `mrlab.run` and `mrlab.streaming` take as `lab`."""
+        return Lab(self.environment)
+
+    @property
+    def hdfs_url(self) -> str:
+        return self.cluster.hdfs_url
+
+    @property
+    def yarn_url(self) -> str:
+        return self.cluster.yarn_url
+
+    @property
+    def history_url(self) -> str:
+        return self.cluster.history_url
+
+    def run(self, job: StrPath, inputs: Sequence[StrPath] = (), **options: Any) -> "Outcome":
+        """`mrlab.run` on this lab."""
+        return mrlab.run(job, inputs, on="lab", lab=self.cluster, **options)
+
+    def streaming(self, args: Sequence[str], **options: Any) -> "Outcome":
+        """`mrlab.streaming` on this lab."""
+        return mrlab.streaming(args, on="lab", lab=self.cluster, **options)
+
+    def exec(
+        self, *words: str, stdin: str = "", check: bool = True, timeout: float = 300
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a command in the `client` container. With `check`, a failure raises an error that shows its output."""
+        done = self._in_client(words, timeout, check, input=stdin.encode())
+        texts = (output.decode(errors="replace") for output in (done.stdout, done.stderr))
+        return subprocess.CompletedProcess(words, done.returncode, *texts)
+
+    def put(self, path: str, content: str | bytes | Path) -> str:
+        """Stores text, bytes or a local file at `path` in HDFS. Gives its hdfs:// address, for a job's input."""
+        target = PurePosixPath("/user/root", path)
+        script = 'hadoop fs -mkdir -p "$1" && hadoop fs -put -f - "$2"'
+        words = ["sh", "-c", script, "sh", str(target.parent), str(target)]
+        if isinstance(content, Path):
+            with content.open("rb") as file:
+                self._in_client(words, None, True, stdin=file)
+        else:
+            self._in_client(words, None, True, input=content.encode() if isinstance(content, str) else content)
+        return f"hdfs://{target}"
+
+    def read_bytes(self, path: str) -> bytes:
+        """A file in HDFS, or all that a pattern such as out/part-* matches."""
+        return self._in_client(["hadoop", "fs", "-cat", path], None, True, input=b"").stdout
+
+    def read(self, path: str) -> str:
+        return self.read_bytes(path).decode()
+
+    def _in_client(
+        self, words: Sequence[str], timeout: float | None, check: bool, **source: Any
+    ) -> subprocess.CompletedProcess[bytes]:
+        done = subprocess.run(self.cluster.client_command(words), capture_output=True, timeout=timeout, **source)
+        if check and done.returncode:
+            said = (done.stderr or done.stdout).decode(errors="replace")
+            raise MrlabError(f"`{' '.join(words)}` ended with exit code {done.returncode}.", said)
+        return done
+
+    def _start(self) -> None:
+        environment = {
+            "COMPOSE_PROJECT_NAME": self.project,
+            "COMPOSE_FILE": os.pathsep.join(map(str, self._files)),
+            "COMPOSE_PATH_SEPARATOR": os.pathsep,
+            "COMPOSE_PROFILES": "",
+            PREFIX: "",
+        }
+        settings = Settings.read(environment)
+        engine = preflight.DockerEngine.ask(settings)
+        engine.check(self._workers)
+        lifecycle.ensure_image(settings, engine, Watcher())
+        environment |= {PREFIX: self._reserve_prefix(settings), "MRLAB_IMAGE": settings.image}
+        self._environment = environment
+
+        lab = self.cluster
+        profiles = [f"worker{number}" for number in range(2, MAX_WORKERS + 1)]
+
+        def compose(workers: int) -> DockerCompose:
+            return _ProjectCompose(
+                COMPOSE_FILE.parent, settings=lab.asked, profiles=profiles[: workers - 1], wait=False
+            )
+
+        # The test may add workers, and its data is of no further use, so no daemon needs time to stop.
+        self._cleanup.callback(lifecycle.lock_file(f"project-{self.project}").unlink, missing_ok=True)
+        self._cleanup.callback(compose(MAX_WORKERS).stop)
+        self._cleanup.callback(lifecycle.kill, lab)
+        compose(self._workers).start()
+        lifecycle.wait_until_ready(lab)
+
+    def _reserve_prefix(self, settings: Settings) -> str:
+        """The lock keeps other tests off the ports even while this lab is down."""
+        ports = preflight.published_ports(settings)
+        # Last come the default lab's 19888, the twenties that the manual suggests for a second lab, and the range
+        # that systems use for outgoing connections.
+        for prefix in sorted(PREFIXES, key=lambda n: (19 <= n < 30 or n >= 32, random.SystemRandom().random())):
+            lock = FileLock(lifecycle.lock_file(f"ports-{prefix}"), thread_local=False)
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                continue
+            if preflight.prefix_is_free(prefix, ports):
+                self._cleanup.callback(lock.release)
+                return str(prefix)
+            lock.release()
+        raise MrlabError("Every range of ports that a lab can use is taken.", "`docker ps` shows the labs that run.")

@@ -30,6 +30,10 @@ def answer(text: str = "", *, colour: str | None = None, bold: bool = False) -> 
     typer.secho(harmless(text), fg=colour, bold=bold or None)
 
 
+def answer_bytes(content: bytes) -> None:
+    typer.echo(content, nl=False)
+
+
 def answer_files(files: Iterable[Path]) -> None:
     """Copies files to standard output, byte for byte."""
     sys.stdout.flush()

@@ -33,6 +33,9 @@ class Watcher:
 class Engine(ABC):
     """Runs the steps of one job. Its datasets last until it is closed."""
 
+    # The ResourceManager's address, where there is one and it is known.
+    yarn_url: str | None = None
+
     def __init__(self, watcher: Watcher | None = None) -> None:
         self.watcher = watcher or Watcher()
         self._scratch = tempfile.TemporaryDirectory(prefix="mrlab-", ignore_cleanup_errors=True)

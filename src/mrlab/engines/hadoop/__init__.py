@@ -1,0 +1,1 @@
+"""Runs steps through a `hadoop` command: the lab's, or the one on PATH."""

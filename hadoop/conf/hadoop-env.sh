@@ -1,0 +1,32 @@
+# shellcheck shell=bash disable=SC2034  # read by the hadoop, hdfs, yarn and mapred commands
+# JVM flags. Jobs inherit the exported ones from the NodeManager; mapred-site.xml names them.
+
+# The class-data archive fits only a class path that starts with this jar.
+HADOOP_BASE_CLASSPATH=$HADOOP_HOME/share/hadoop/classpath.jar:$HADOOP_CONF_DIR:$HADOOP_HOME/share/hadoop/hdfs
+
+flags=(
+  # Load classes from the archive, at its own address so that all JVMs share one copy in memory.
+  "-XX:SharedArchiveFile=$HADOOP_HOME/classes.jsa" -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0
+  # The JVM's own warnings go to standard output, where they would end up among results.
+  -Xlog:disable
+  # These heaps are small: the serial collector needs no threads and the least memory.
+  -XX:+UseSerialGC
+  # No statistics file in /tmp, and no thread to update it.
+  -XX:-UsePerfData
+  # Without its native library Hadoop runs chmod, ls and bash all the time. vfork starts them without a helper.
+  -Djdk.lang.Process.launchMechanism=vfork
+  # Guice and JAXB define classes by reflection, which Java 17 forbids by default.
+  --add-opens=java.base/java.lang=ALL-UNNAMED
+  -Djava.net.preferIPv4Stack=true
+)
+export HADOOP_JVM_OPTS="${flags[*]}"
+
+# The optimising compiler pays off only in tasks that work through a lot of data.
+export HADOOP_QUICK_JVM_OPTS="$HADOOP_JVM_OPTS -XX:TieredStopAtLevel=1"
+
+HADOOP_COMMAND_OPTS="$HADOOP_QUICK_JVM_OPTS -Xms64m -Xmx1000m"
+# A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
+HADOOP_DAEMON_OPTS="$HADOOP_QUICK_JVM_OPTS -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+
+# glibc would otherwise keep a pool of memory for each of a JVM's threads.
+export MALLOC_ARENA_MAX=1

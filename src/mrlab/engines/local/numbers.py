@@ -1,0 +1,61 @@
+"""The order of KeyFieldBasedComparator's -n, which looks at characters and never parses a number."""
+
+import re
+
+_DIGITS = b"0123456789"
+_MINUS, _POINT = b"-."
+# Text that does not count as zero: the first digit after the leading zeros, or after a point and more zeros.
+_NOT_ZERO = re.compile(rb"0*(?:\.0*)?[1-9]")
+_MORE_THAN_ZEROS = re.compile(rb"0*[1-9]")
+
+
+def compare_numbers(left: bytes, here: tuple[int, int], right: bytes, there: tuple[int, int]) -> int:
+    """Compares a span of each key. An empty span is judged by the byte that follows it."""
+    one, other = left[here[0] : here[1]], right[there[0] : there[1]]
+    lead, other_lead = left[here[0]], right[there[0]]
+    if lead == other_lead == _MINUS:
+        return -_compare_unsigned(one[1:], lead, other[1:], other_lead)
+    if lead == _MINUS:
+        return -bool(_NOT_ZERO.match(one, 1) or _NOT_ZERO.match(other))
+    if other_lead == _MINUS:
+        return int(bool(_NOT_ZERO.match(other, 1) or _NOT_ZERO.match(one)))
+    return _compare_unsigned(one, lead, other, other_lead)
+
+
+def _compare_unsigned(one: bytes, lead: int, other: bytes, other_lead: int) -> int:
+    one, other = one.lstrip(b"0"), other.lstrip(b"0")
+    same = _common_length(one, other, _DIGITS)
+    one, other = one[same:], other[same:]
+    # Where a number has run out, its very first byte stands in. That is why 007 sorts before 7.
+    byte, other_byte = one[0] if one else lead, other[0] if other else other_lead
+    digits, other_digits = len(one) - len(one.lstrip(_DIGITS)), len(other) - len(other.lstrip(_DIGITS))
+    if (byte == _POINT and not other_digits) or (other_byte == _POINT and not digits):
+        return _compare_fractions(one, other)
+    return digits - other_digits or byte - other_byte
+
+
+def _compare_fractions(one: bytes, other: bytes) -> int:
+    if not one:
+        return -_above_zero(other[1:])
+    if not other:
+        return _above_zero(one[1:])
+    if one[0] != other[0]:
+        return _above_zero(one[1:]) if one[0] == _POINT else -_above_zero(other[1:])
+    same = _common_length(one, other, None)
+    one, other = one[same:], other[same:]
+    if not one or not other:
+        return _above_zero(one) - _above_zero(other)
+    if one[0] in _DIGITS and other[0] in _DIGITS:
+        return one[0] - other[0]
+    return (one[0] in _DIGITS) - (other[0] in _DIGITS)
+
+
+def _above_zero(fraction: bytes) -> int:
+    return int(bool(_MORE_THAN_ZEROS.match(fraction)))
+
+
+def _common_length(one: bytes, other: bytes, allowed: bytes | None) -> int:
+    for index, (byte, other_byte) in enumerate(zip(one, other, strict=False)):
+        if byte != other_byte or (allowed and byte not in allowed):
+            return index
+    return min(len(one), len(other))

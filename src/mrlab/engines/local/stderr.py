@@ -1,0 +1,62 @@
+"""What a task's commands write to standard error: counters, status lines and the log."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from mrlab.engines.local.lines import DataError, java_text, unix_line_ends
+from mrlab.model.properties import BLANKS, Settings, java_long
+from mrlab.model.result import Counters, add_counters
+
+_LOG_BYTES = 16 * 1024
+_LONGEST_LINE = 64 * 1024
+_GROUP_LENGTH, _NAME_LENGTH = 128, 64
+
+# By group and name.
+Tally = Counter[tuple[str, str]]
+
+
+class ErrorStream:
+    """Holds no more than the end of the log, however much is written."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.counters = Tally()
+        self._tail = b""
+        self._most_counters = settings.integer("mapreduce.job.counters.max", 120)
+        prefix = settings.get("stream.stderr.reporter.prefix", "reporter:").encode(errors="replace")
+        self._prefix = prefix
+        self._report = re.compile(b"^" + re.escape(prefix) + rb"(.*)\n", re.MULTILINE)
+
+    @property
+    def log(self) -> str:
+        cut = self._tail.find(b"\n", 0, -1) + 1 if len(self._tail) == _LOG_BYTES else 0
+        return java_text(self._tail[cut:])
+
+    def read(self, chunks: Iterable[bytes], *, counting: bool = True) -> None:
+        unfinished = b""
+        for chunk in unix_line_ends(chunks):
+            lines, end, unfinished = (unfinished + chunk).rpartition(b"\n")
+            unfinished = unfinished[:_LONGEST_LINE]
+            self._take(lines + end, counting)
+        if unfinished:
+            self._take(unfinished + b"\n", counting)
+
+    def _take(self, lines: bytes, counting: bool) -> None:
+        if self._prefix in lines:
+            for report, times in Counter(self._report.findall(lines)).items():
+                if counting and report.startswith(b"counter:"):
+                    self._count(java_text(report.removeprefix(b"counter:")), times)
+            lines = self._report.sub(b"", lines)
+        self._tail = (self._tail + lines)[-_LOG_BYTES:]
+
+    def _count(self, text: str, times: int) -> None:
+        """Hadoop passes over a line that is not exactly group,name,number."""
+        parts = text.strip(BLANKS).rstrip(",").split(",")
+        if len(parts) == 3 and (amount := java_long(parts[2])) is not None:
+            self.counters[parts[0][:_GROUP_LENGTH], parts[1][:_NAME_LENGTH]] += amount * times
+            if len(self.counters) > self._most_counters:
+                raise DataError(f"Too many counters: {len(self.counters)} max={self._most_counters}")
+
+
+def grouped(counters: Iterable[tuple[tuple[str, str], int]]) -> Counters:
+    return add_counters({group: {name: value}} for (group, name), value in counters)

@@ -41,7 +41,7 @@ def split_command(text: str) -> list[str]:
     return [word for groups in words if (word := "".join(groups))]
 
 
-def split_environment(settings: Iterable[str]) -> dict[str, str]:
+def _environment(settings: Iterable[str]) -> dict[str, str]:
     """What `-cmdenv` values set. Hadoop joins them with spaces and splits again, so a space ends a value."""
     pairs = (word.partition("=") for word in " ".join(settings).split(" "))
     return {name: value for name, equals, value in pairs if name and equals}
@@ -78,7 +78,7 @@ def parse_streaming(args: Sequence[str]) -> StreamingCommand:
         files=tuple(dict.fromkeys([*files, *(Shipment(path, path.name) for path in packed)])),
         archives=tuple(dict.fromkeys(archives)),
         libjars=tuple(jar for name in _comma_list(generic, "libjars") for jar in _jars(name)),
-        environment=split_environment(given.get("cmdenv", [])),
+        environment=_environment(given.get("cmdenv", [])),
         options=options | remote_files | remote_archives,
     )
     return StreamingCommand(step, tuple(given["input"]), first["output"])

@@ -16,7 +16,6 @@ from mrlab.engines.local.splits import Split
 from mrlab.model.errors import UsageError
 from mrlab.model.failure import Task
 from mrlab.model.properties import OLD_NAMES, Settings
-from mrlab.model.streaming_args import split_environment
 
 # A cluster's tasks see nothing of the user's shell. These are what programs need in order to start at all.
 _INHERITED = (
@@ -98,8 +97,8 @@ class Workspace:
         variables |= _container_variables(container, variables)
         for name, value in properties.items():
             variables[re.sub(r"[^0-9A-Za-z]", "_", name)] = value[:limit] if limit >= 0 else value
-        given = " ".join(f"{name}={value}" for name, value in self.plan.step.environment.items())
-        return variables | split_environment([settings.expand(given)]) | {"TMPDIR": str(folder / "tmp")}
+        variables |= {name: settings.expand(value) for name, value in self.plan.step.environment.items()}
+        return variables | {"TMPDIR": str(folder / "tmp")}
 
     def _task_properties(self, task: Task) -> dict[str, str]:
         plan = self.plan

@@ -51,6 +51,7 @@ def install(folder: Path, extras: str = "") -> None:
     # python.bash reads this too. The path tells a checkout that was copied or moved with its environment.
     stamp = folder / "installed.toml"
     wanted = b"# %s\n%s" % (os.fsencode(ROOT.as_posix()), (ROOT / "pyproject.toml").read_bytes())
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_name(f"{folder.name}.lock").open("ab") as lock:
         wait_for_lock(lock)
         if python.exists() and stamp.exists() and stamp.read_bytes() == wanted:

@@ -1,10 +1,10 @@
 """Something that is wrong with the lab, and how the user puts it right."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mrlab.model.errors import MrlabError
+from mrlab.model.paths import own_command
 
 
 @dataclass(frozen=True)
@@ -22,4 +22,4 @@ def as_error(problems: Sequence[Problem]) -> MrlabError:
 
 def typed(words: str) -> str:
     """A mrlab command as this user can type it."""
-    return f"`{os.environ.get('MRLAB_COMMAND', 'mrlab')} {words}`"
+    return f"`{own_command()} {words}`"

@@ -1,8 +1,7 @@
 """Which reducer a key goes to, and where it sorts."""
 
 import re
-import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
@@ -121,14 +120,13 @@ class KeyRules:
         if self.partitioner == "offset":
             code = int(key)
         elif self.partitioner == "hash":
-            code = _hash(1, struct.unpack(f"{len(key)}b", key))
+            code = _hash(1, memoryview(key).cast("b"))
         elif self.partition_fields:
             valid = key if key.isascii() else java_text(key).encode()
             hashed = b"".join(field.text(valid, self.field_separator) or b"" for field in self.partition_fields)
-            code = _hash(0, struct.unpack(f"{len(hashed)}b", hashed))
+            code = _hash(0, memoryview(hashed).cast("b"))
         else:
-            units = java_text(key).encode("utf-16-be")
-            code = _hash(0, struct.unpack(f">{len(units) // 2}H", units))
+            code = _hash(0, memoryview(java_text(key).encode("utf-16")).cast("H")[1:])
         code &= 0x7FFFFFFF
         return Route(hashed, code, code % max(self.reducers, 1))
 
@@ -164,7 +162,7 @@ class KeyRules:
         return compare
 
 
-def _hash(code: int, units: tuple[int, ...]) -> int:
+def _hash(code: int, units: Iterable[int]) -> int:
     for unit in units:
         code = (31 * code + unit) & 0xFFFFFFFF
     return code

@@ -7,6 +7,26 @@ _MINUS, _POINT = b"-."
 # Text that does not count as zero: the first digit after the leading zeros, or after a point and more zeros.
 _NOT_ZERO = re.compile(rb"0*(?:\.0*)?[1-9]")
 _MORE_THAN_ZEROS = re.compile(rb"0*[1-9]")
+_PARTS = re.compile(rb"(-?)0*([0-9]*)(?:\.([0-9]*)|(.))?", re.DOTALL)
+_INVERTED = bytes(range(255, -1, -1))
+
+
+def sortable_number(text: bytes) -> bytes:
+    """Bytes that sort as `compare_numbers` does, wherever it is consistent. None is a prefix of another."""
+    match = _PARTS.match(text)
+    assert match
+    minus, whole, fraction, stray = match.groups()
+    if minus and not _NOT_ZERO.match(text, 1):
+        return sortable_number(b"0")
+    # Equal whole parts are told apart by the byte after them, or else by the very first byte.
+    if fraction is None:
+        rest = b"\0" + (stray or text[:1] or b"0")
+    elif fraction.strip(b"0"):
+        rest = fraction.rstrip(b"0") + b"\0"
+    else:
+        rest = b"\0" + (minus or whole[:1] or b"0")
+    magnitude = len(whole).to_bytes(4) + whole + rest
+    return b"\1" + magnitude.translate(_INVERTED) if minus else b"\2" + magnitude
 
 
 def compare_numbers(left: bytes, here: tuple[int, int], right: bytes, there: tuple[int, int]) -> int:

@@ -101,7 +101,7 @@ class Tasks:
         number = attempt.task.number
         fetched = (segment for _, sent in sorted(self._sent.items()) for segment in sent.get(number, []))
         # Hadoop merges the smallest first. Between equal sizes it is a race, which the earlier mapper wins here.
-        segments = sorted(fetched, key=lambda segment: segment.size)
+        segments = sorted(fetched, key=lambda segment: segment.size or 0)
         if combiner.in_use and self.conditions.combine_merged:
             segments = combiner.run(number, segments)
         batches = reordered(shuffle.merge(segments), self.plan.keys.comparator(), self.conditions, str(attempt.task))

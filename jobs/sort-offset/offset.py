@@ -1,7 +1,7 @@
 """Hadoop sorts keys as text, where "10" comes before "9". Numbers with no sign and one width sort rightly."""
 
 DIGITS = 20  # enough for any 64-bit integer
-OFFSET = 10**DIGITS
+OFFSET: int = 10**DIGITS
 
 
 def encode(number: int) -> str:

@@ -1,7 +1,6 @@
 """Turns an mrjob script into the streaming steps that mrjob itself would give to Hadoop."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import msgspec
 from mrlab.model.errors import UsageError
 from mrlab.model.failure import Ending, Incident, StepFailed
 from mrlab.model.job import REDUCES, Shipment, StreamingStep
+from mrlab.model.words import join_command
 
 PROBE = Path(__file__).with_name("mrjob_probe.py")
 PROBE_SECONDS = 60
@@ -71,9 +71,9 @@ def mrjob_steps(script: Path, arguments: Sequence[str]) -> tuple[StreamingStep, 
         if stage is None:
             return None
         if stage.command:
-            return _for_hadoop(shlex.split(stage.command))
+            return join_command(shlex.split(stage.command))
         words = ["python3", script.name, f"--step-num={number}", f"--{role}", *task_arguments]
-        return _for_hadoop(["sh", "-c", f"{stage.pre_filter} | {shlex.join(words)}"] if stage.pre_filter else words)
+        return join_command(["sh", "-c", f"{stage.pre_filter} | {shlex.join(words)}"] if stage.pre_filter else words)
 
     steps = []
     for number, step in enumerate(plan.steps):
@@ -167,18 +167,3 @@ def _under_a_free_name(shipment: Shipment, folder: Path, others: Sequence[Shipme
     while name in taken and taken[name].resolve() != shipment.path.resolve():
         name = f"option-{name}"
     return Shipment(shipment.path, name)
-
-
-def _for_hadoop(words: Sequence[str]) -> str:
-    """Hadoop's splitter has no escapes, so it cannot give an empty word or one with both kinds of quote."""
-    if any(not word or {"'", '"'} <= set(word) for word in words):
-        # Hand a shell the command in pieces that each hold one kind, and let it join them.
-        pieces = re.findall(r"""[^']+|'+""", shlex.join(words))
-        words = ["sh", "-c", 'eval "$(printf %s "$@")"', "sh", *pieces]
-    return " ".join(_quoted(word) for word in words)
-
-
-def _quoted(word: str) -> str:
-    if "'" in word:
-        return f'"{word}"'
-    return f"'{word}'" if " " in word or '"' in word else word

@@ -1,0 +1,186 @@
+"""The last screen of a failed run, on both engines."""
+
+import pytest
+from support.applications import final_state
+from support.user import NO_UBER, SUM_REDUCER, WORD_MAPPER
+
+NUMBERS = "".join(f"k,{'n/a' if number == 700 else number}\n" for number in range(1, 1001))
+NUMBER_MAPPER = """
+import sys
+for line in sys.stdin:
+    key, value = line.strip().split(",")
+    print(key, int(value), sep="\\t")
+"""
+STREAMING = ("-input", "in.txt", "-output", "out")
+
+
+def test_an_exception_shows_the_line_and_the_record(local_user):
+    local_user.write({"job/mapper.py": NUMBER_MAPPER, "job/reducer.py": SUM_REDUCER, "in.txt": NUMBERS})
+    failure = local_user.failure("run", "job", "in.txt")
+    assert failure["Cause"] == "The mapper raised ValueError: invalid literal for int() with base 10: 'n/a'"
+    assert failure["Where"] == "job/mapper.py, line 4"
+    assert failure["Task"].endswith("running python3 mapper.py")
+    assert (failure["Input"], failure["Record"]) == ("in.txt, line 700", "'k,n/a'")
+    assert 'File "job/mapper.py", line 4' in failure["screen"]
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("mode", [(), NO_UBER], ids=["uber", "containers"])
+def test_it_reads_the_same_on_the_lab_after_one_attempt(lab_user, lab, mode):
+    lab_user.write({"job/mapper.py": NUMBER_MAPPER, "job/reducer.py": SUM_REDUCER, "in.txt": NUMBERS})
+    on_lab = lab_user.failure("run", "job", "in.txt", *mode)
+    assert "ValueError" in lab_user.mrlab("logs").stdout
+    assert on_lab["screen"] == lab_user.failure("run", "job", "in.txt", "--on", "local")["screen"]
+    assert final_state(lab, on_lab["stderr"])["finalStatus"] == ("KILLED" if mode else "FAILED")
+
+
+def test_the_line_number_is_of_the_users_own_file(local_user):
+    local_user.write(
+        {"job/mapper.py": NUMBER_MAPPER, "in.txt": ("名,值\n" + NUMBERS).replace("\n", "\r\n").encode("gbk")}
+    )
+    failure = local_user.failure("run", "job", "in.txt", "--encoding", "gbk", "--skip-lines", "1")
+    assert failure["Input"] == "in.txt, line 701"
+
+
+def test_a_script_that_reads_all_its_input_first(local_user):
+    mapper = "import sys\nrows = sys.stdin.read().splitlines()\nprint(sum(int(row[2:]) for row in rows))"
+    local_user.write({"job/mapper.py": mapper, "in.txt": NUMBERS})
+    assert local_user.failure("run", "job", "in.txt")["Input"] == "in.txt, line 700"
+
+
+def test_a_script_whose_failure_depends_on_earlier_lines(local_user):
+    mapper = (
+        "import sys\nseen = set()\nfor line in sys.stdin:\n    assert line not in seen, 'twice'\n    seen.add(line)"
+    )
+    local_user.write({"job/mapper.py": mapper, "in.txt": "a\nb\nc\nd\ne\nf\na\ng\n"})
+    assert local_user.failure("run", "job", "in.txt", "-D", "mapreduce.job.maps=1")["Input"] == "in.txt, line 7"
+
+
+@pytest.mark.parametrize("role", ["combiner", "reducer"])
+def test_a_later_steps_crash_names_its_role_and_record(user, role):
+    steps = f'[[step]]\nmapper = "cat"\n[[step]]\n{role} = "sum.py"'
+    user.write({"job/job.toml": steps, "job/sum.py": SUM_REDUCER, "in.txt": "a\t1\nb\tmany\nc\t3\n"})
+    failure = user.failure("run", "job", "in.txt")
+    assert failure["Cause"].startswith(f"The {role} raised ValueError")
+    assert "of step 2" in failure["Task"]
+    assert (failure["Where"], failure["Record"]) == ("job/sum.py, line 5", "'b\\tmany'")
+
+
+def test_a_reducer_that_crashes_on_empty_input(user):
+    reducer = "import sys\nkey = None\nfor line in sys.stdin:\n    key = line.split()[0]\nprint(key + '!')"
+    user.write({"job/mapper.py": WORD_MAPPER, "job/reducer.py": reducer, "in.txt": "a\n"})
+    failure = user.failure("run", "job", "in.txt", "--reducers", "2")
+    assert failure["Cause"].startswith("The reducer fails when its input is empty.")
+    assert failure["Where"] == "job/reducer.py, line 5"
+
+
+def test_a_missing_module(user):
+    user.write({"job/mapper.py": "import sys\nimport sklearn", "in.txt": "a\n"})
+    failure = user.failure("run", "job", "in.txt")
+    assert "imports sklearn" in failure["Cause"]
+    assert "`scikit-learn` to requirements.txt" in failure["What to do"]
+    assert failure["Where"] == "job/mapper.py, line 2"
+    assert "Record" not in failure
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "cause", "advice"),
+    [
+        ({"m.py": WORD_MAPPER}, ["-mapper", "python3 m.py"], "m.py, was not shipped", "Add m.py to -files"),
+        ({"m.py": WORD_MAPPER}, ["-mapper", "./m.py"], "m.py, was not shipped", "to -files"),
+        (
+            {"m.py": "import h", "h.py": ""},
+            ["-files", "m.py,h.py", "-mapper", "python3 m.py"],
+            "imports h",
+            "-cmdenv PYTHONPATH=.",
+        ),
+        ({"m.sh": "no-such-program"}, ["-files", "m.sh", "-mapper", "bash m.sh"], "code 127", "Correct the name"),
+        ({"m.sh": "/etc/passwd"}, ["-files", "m.sh", "-mapper", "bash m.sh"], "code 126", "interpreter"),
+        ({"m.py": b"#!/usr/bin/env python3\r\n"}, ["-files", "m.py", "-mapper", "m.py"], "Windows line ends", "LF"),
+    ],
+    ids=["unshipped", "unshipped program", "neighbour module", "127", "126", "CRLF shebang"],
+)
+def test_streaming_mistakes(user, files, options, cause, advice):
+    user.write({**files, "in.txt": "a\n"})
+    failure = user.failure("streaming", *options, *STREAMING)
+    assert cause in failure["Cause"]
+    assert advice in failure["What to do"]
+    assert not (user.folder / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("mapper", "cause"),
+    [
+        ("import sys\nsys.exit('no good')", "The mapper exited with code 1: no good"),
+        ("open('stop.txt')", "The mapper opens stop.txt, which the task does not have."),
+        ("print(xrange(3))", "The mapper raised NameError: name 'xrange' is not defined"),
+        ("pass", "The mapper ended before it had read all its input"),
+    ],
+)
+def test_other_endings(local_user, mapper, cause):
+    local_user.write({"job/mapper.py": mapper, "in.txt": "a long enough line\n" * 100_000})
+    assert local_user.failure("run", "job", "in.txt")["Cause"].startswith(cause)
+
+
+def test_a_task_stopped_for_time(user):
+    user.write({"job/mapper.py": "import time\ntime.sleep(200)", "in.txt": "a"})
+    failure = user.failure("run", "job", "in.txt", "-D", "mapreduce.task.timeout=3000")
+    assert failure["Cause"].startswith("The mapper was stopped for time")
+    assert "(3 s)" in failure["Cause"]
+
+
+def test_a_task_killed_for_memory(user):
+    user.write({"job/mapper.py": "import time\nhoard = b'x' * 2_000_000_000\ntime.sleep(200)", "in.txt": "a"})
+    failure = user.failure("run", "job", "in.txt", "-D", "mapreduce.map.memory.mb=512")
+    assert "killed for memory" in failure["Cause"]
+    assert failure["Task"] == "map task 0, running python3 mapper.py"
+
+
+@pytest.mark.parametrize(
+    ("files", "where", "advice"),
+    [
+        ({"mapper.py": "import sys\nprint 'x'"}, "job/mapper.py, line 2", "Python 2"),
+        ({"mapper.py": "import helper", "helper.py": "\n\nx = 1\nif x"}, "job/helper.py, line 2", "Correct"),
+        ({"mapper.py": "", "reducer.py": "print（1）"}, "job/reducer.py, line 1", "Retype"),
+        ({"mapper.py": "x = '北京'".encode("gbk")}, "job/mapper.py, line 1", "UTF-8"),
+        (
+            {"job.toml": "[[step]]\nmrjob = 'mrjob.py'", "mrjob.py": "from mrjob.job import MRJob"},
+            "job/mrjob.py",
+            "Rename",
+        ),
+    ],
+)
+def test_faults_that_are_found_before_anything_is_submitted(local_user, files, where, advice):
+    local_user.write({"in.txt": "a\n", **{f"job/{name}": text for name, text in files.items()}})
+    # No Docker is within reach, so the fault was found before the cluster was needed.
+    local_user.environment |= {"MRLAB_ON": "lab", "PATH": ""}
+    failure = local_user.failure("run", "job", "in.txt")
+    assert failure["Where"] == where
+    assert advice in failure["What to do"]
+
+
+@pytest.mark.parametrize("on", ["local", "lab"])
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["run", "wordcount", "absent.txt"], "absent.txt"),
+        (["run", "wordcount", "in"], "sub"),
+        (["run", "wordcont"], "Did you mean wordcount?"),
+        (["run", "wordcount", "-D", "novalue"], "NAME=VALUE"),
+        (["run", "wordcount", "-D", "mapreduce.job.reduces=two"], "whole number"),
+        (["streaming", "-input", "in/a", "-output", "out", "-mapper", "cat", "-D", "a=b"], "before"),
+        (["streaming", "-input", "in/a", "-output", "in", "-mapper", "cat"], "already exists"),
+    ],
+)
+def test_wrong_usage(local_user, on, words, message):
+    local_user.write({"in/a": "a\n", "in/sub/b": "b\n"})
+    assert message in local_user.mrlab(*words, status=2, MRLAB_ON=on, PATH="").stderr
+
+
+def test_an_explicit_place_never_falls_back(local_user):
+    assert (
+        "`hadoop` command on PATH" in local_user.mrlab("run", "wordcount", "--on", "hadoop", status=1, PATH="").stderr
+    )
+    assert "Docker" in local_user.mrlab("run", "wordcount", "--on", "lab", status=1, PATH="").stderr
+    default = local_user.mrlab("run", "wordcount", PATH="", MRLAB_ON="")
+    assert default.stderr.startswith("Running on local")

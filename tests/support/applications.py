@@ -1,0 +1,19 @@
+"""What YARN says of the application that a run named."""
+
+import re
+import time
+
+import urllib3
+
+
+def application_in(stderr):
+    return re.findall(r"application_\d+_\d+", stderr)[-1]
+
+
+def final_state(lab, stderr):
+    for _ in range(100):
+        report = urllib3.request("GET", f"{lab.yarn_url}/ws/v1/cluster/apps/{application_in(stderr)}").json()["app"]
+        if report["finalStatus"] != "UNDEFINED":
+            break
+        time.sleep(0.1)
+    return report

@@ -67,8 +67,8 @@ def test_lines_are_skipped_in_each_file(tmp_path):
     assert count(["a", "b/in.txt"], skip_lines=1) == ["a\t1", "b\t1"]
 
 
-def test_an_empty_folder_gives_an_empty_result(tmp_path):
-    (tmp_path / "in").mkdir()
+def test_an_empty_file_gives_an_empty_result(tmp_path):
+    (tmp_path / "in").touch()
     assert count("in") == []
 
 

@@ -3,11 +3,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mrlab.model.streaming_args import split_command
 
 from mrlab.engines.base import Watcher
 from mrlab.model.errors import UsageError
 from mrlab.model.job import REDUCES
+from mrlab.model.streaming_args import split_command
 from mrlab.model.words import join_command
 from mrlab.tools.diagnosis.culprit import find_culprit
 from mrlab.tools.prepare import Request, prepare

@@ -19,7 +19,7 @@ def logs(
 
     run = application_logs(application, on) if application else latest_logs(on)
     for number, step in enumerate(run.steps, 1):
-        name = run.job + (f", step {number}" if len(run.steps) > 1 else "")
+        name = (run.job or "A job") + (f", step {number}" if len(run.steps) > 1 else "")
         console.say(f"{name}, on {run.place}" + (f" ({step.application})" if step.application else ""), bold=True)
         for log in step.logs:
             console.answer(f"== {log.task} ==", bold=True)

@@ -1,6 +1,7 @@
 """Tells the user about a run as it goes, on standard error."""
 
 import sys
+import time
 from collections.abc import Sequence
 
 from mrlab.cli import console
@@ -15,12 +16,13 @@ _MAIN_COUNTERS = (
 )
 _LOG_LINES_SHOWN = 10
 _BAR = 20
+_SECONDS_BETWEEN_LINES = 1
 
 
 class Narrator(Watcher):
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
-        self._progress = ""
+        self._progress, self._progress_time = "", time.monotonic()
         self._bar_is_showing = False
 
     def step_started(self, number: int, total: int) -> None:
@@ -41,8 +43,10 @@ class Narrator(Watcher):
             sys.stderr.write(f"\r  map {_bar(mapped)}  reduce {_bar(reduced)}")
             sys.stderr.flush()
             self._bar_is_showing = True
-        elif (progress := f"  map {mapped:.0%} reduce {reduced:.0%}") != self._progress:
-            self._progress = progress
+        elif (progress := f"  map {mapped:.0%} reduce {reduced:.0%}") != self._progress and (
+            mapped == reduced == 1 or time.monotonic() - self._progress_time > _SECONDS_BETWEEN_LINES
+        ):
+            self._progress, self._progress_time = progress, time.monotonic()
             self._say(progress)
 
     def step_finished(self, report: StepReport) -> None:

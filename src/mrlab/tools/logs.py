@@ -55,6 +55,7 @@ def latest_logs(on: str | None) -> RunLogs:
 def application_logs(name: str, on: str | None) -> RunLogs:
     from mrlab.engines.cluster import Lab
     from mrlab.engines.hadoop.site import LAB_USER
+    from mrlab.engines.hadoop.tasklogs import aggregated_logs, logs_on_nodes
     from mrlab.engines.hadoop.yarn import Yarn
 
     if not (found := re.fullmatch(r"(?:application|job)(_\d+_\d+)", name)):
@@ -64,20 +65,15 @@ def application_logs(name: str, on: str | None) -> RunLogs:
         raise UsageError("The local engine has no applications.", "Leave the id out, or use --on lab.")
     earlier = _recall(place)
     url = Lab().yarn_url if place == "lab" else earlier and earlier.yarn_url
-    yarn = Yarn(url, LAB_USER) if url else None
-    if yarn and (report := yarn.application(application)):
-        return RunLogs(report["name"], place, 0, [StepLogs(application, yarn.logs(application).task_logs())])
-    if earlier and (kept := [step for step in earlier.steps if step.application == application]):
-        return msgspec.structs.replace(earlier, steps=kept)
-    if place == "lab":
+    logs = logs_on_nodes(Yarn(url, LAB_USER), application) if url else None
+    if not (logs and logs.syslog):
+        logs = aggregated_logs(reach(place, None, Watcher()).shell, application)
+    if not logs.syslog:
         raise MrlabError(
-            f"The lab's YARN does not know {application}.",
-            f"It forgets applications when it restarts. `{own_command()} status` shows whether it is running.",
+            f"YARN has no logs of {application}.",
+            "Check the id on YARN's page. A job that has not started has none yet, and the lab keeps them for a week.",
         )
-    _, printed = reach(place, None, Watcher()).shell.run(
-        ["yarn", "logs", "-applicationId", application, "-log_files", "stderr"]
-    )
-    return RunLogs(application, place, 0, [StepLogs(application, (TaskLog("yarn logs", printed),))])
+    return RunLogs("", place, 0, [StepLogs(application, logs.task_logs())])
 
 
 def _recall(place: str) -> RunLogs | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mrlab.model.job import JavaStep, Shipment, Step, StreamingStep
+from mrlab.model.streaming_args import as_argument
 
 # Hadoop reads a shipped file's name as a URI.
 _PLAIN_NAME = re.compile(r"\w[\w.+=@~-]*")
@@ -43,7 +44,7 @@ def hadoop_command(step: Step, jar: str | Path, inputs: Sequence[str], output: s
         words.append(str(jar))
         properties = {"mapreduce.job.name": job_name, **step.properties}
     for name, value in properties.items():
-        words += ["-D", f"{name}={value}"]
+        words += ["-D", as_argument(f"{name}={value}")]
     words += _listed("-files", (linked(file, file.name) for file in step.files))
     # Hadoop knows how to unpack an archive by its own name, not by its link's.
     words += _listed("-archives", (linked(archive, archive.path.name) for archive in step.archives))
@@ -61,11 +62,13 @@ def _streaming_options(step: StreamingStep, inputs: Sequence[str], output: str) 
     words = [word for path in inputs for word in ("-input", path)] + ["-output", output]
     for option in ("mapper", "combiner", "reducer", "partitioner"):
         if (value := getattr(step, option)) is not None:
-            words += [f"-{option}", value]
+            words += [f"-{option}", as_argument(value)]
     for name, value in step.environment.items():
-        words += ["-cmdenv", f"{name}={value}"]
+        words += ["-cmdenv", as_argument(f"{name}={value}")]
     for option, value in step.options.items():
-        words += [option] if value is None else [option, value]
+        if option == "-background":
+            continue  # mrlab waits for the result, which it has to fetch
+        words += [option] if value is None else [option, as_argument(value)]
     return words
 
 

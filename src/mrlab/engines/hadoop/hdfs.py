@@ -82,7 +82,6 @@ class WebHdfs:
         self._user = user
         self._http = urllib3.PoolManager(
             maxsize=_AT_ONCE,
-            headers={"X-XSRF-HEADER": "mrlab"},  # the lab refuses requests that a web page could have sent
             timeout=urllib3.Timeout(connect=5, read=120),
             retries=False,
             blocksize=1 << 20,
@@ -145,7 +144,7 @@ class WebHdfs:
     def _call(
         self, method: str, url: str, action: str, body: IO[bytes] | None = None, length: int = 0, stream: bool = False
     ) -> urllib3.BaseHTTPResponse:
-        headers = {**self._http.headers, "Content-Length": str(length)}
+        headers = {"Content-Length": str(length)}
         try:
             response = self._http.request(
                 method, url, body=body, headers=headers, redirect=False, preload_content=not stream
@@ -161,7 +160,7 @@ def _complaint(response: urllib3.BaseHTTPResponse) -> str:
     try:
         return str(response.json()["RemoteException"]["message"]).partition("\n")[0]
     except (ValueError, KeyError):
-        return f"HTTP {response.status} {response.reason}"
+        return "its daemon is not running" if response.status == 502 else f"HTTP {response.status} {response.reason}"
 
 
 def _each(work: Callable[..., None], items: Iterable[tuple[object, ...]]) -> None:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from mrlab.engines.hadoop.tasklogs import task_of
 from mrlab.engines.hadoop.transcript import FailedAttempt
-from mrlab.engines.hadoop.yarn import task_of
 from mrlab.model.failure import Ending, Incident, Role, Task
 
 _OVER_MEMORY = re.compile(r"running beyond (?:physical|virtual) memory limits\. Current usage: .*? used")

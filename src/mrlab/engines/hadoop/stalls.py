@@ -62,7 +62,7 @@ def _reasons(yarn: Yarn, report: dict[str, Any]) -> list[str]:
     if report["state"] in ("NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED"):
         running = ", ".join(other["id"] for other in yarn.applications("states=RUNNING")[:3])
         ahead = f" Running now: {running}." if running else ""
-        return [f"Waiting in {report['state']}. YARN says: {said or 'nothing yet.'} {room}{ahead}"]
+        return [f"Waiting in {report['state']}. YARN says: {said.rstrip('.') or 'nothing yet'}. {room}{ahead}"]
     if report["state"] != "RUNNING":
         return []
     if report.get("resourceRequests") and report.get("runningContainers", 0) <= 1:

@@ -13,8 +13,9 @@ from mrlab.engines.hadoop.incidents import attempts_in_syslog, incident_from, is
 from mrlab.engines.hadoop.shell import Running
 from mrlab.engines.hadoop.site import Site, spelled_out
 from mrlab.engines.hadoop.stalls import StallWatch
+from mrlab.engines.hadoop.tasklogs import logs_on_nodes, task_of
 from mrlab.engines.hadoop.transcript import FailedAttempt, Transcript
-from mrlab.engines.hadoop.yarn import Yarn, task_of
+from mrlab.engines.hadoop.yarn import Yarn
 from mrlab.model.errors import MrlabError
 from mrlab.model.failure import StepFailed
 from mrlab.model.result import StepReport, TaskLog
@@ -118,7 +119,7 @@ class Submission:
 
     def _fail(self, culprit: FailedAttempt | None, status: int = 1) -> NoReturn:
         transcript = self._transcript
-        logs = self.yarn.logs(transcript.application) if self.yarn and transcript.application else None
+        logs = logs_on_nodes(self.yarn, transcript.application) if self.yarn and transcript.application else None
         if not culprit:
             attempts = [*transcript.failed_attempts, *attempts_in_syslog(logs.syslog if logs else "")]
             own = [attempt for attempt in attempts if is_the_jobs_fault(attempt.diagnostics)]
@@ -141,7 +142,7 @@ class Submission:
 
     def _report(self) -> StepReport:
         application = self._transcript.application
-        logs = self.yarn.logs(application).task_logs(_MOST_LOGS) if self.yarn and application else ()
+        logs = logs_on_nodes(self.yarn, application).task_logs(_MOST_LOGS) if self.yarn and application else ()
         if printed := "\n".join(self._transcript.remarks).strip():
             logs = (TaskLog("hadoop jar", printed), *logs)
         return StepReport(counters=self._transcript.counters, logs=logs, application=application)

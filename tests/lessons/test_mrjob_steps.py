@@ -72,17 +72,17 @@ def test_options_and_files_reach_the_tasks(script, tmp_path, monkeypatch):
         FILES = ["../outside.txt#renamed.txt"]
         def configure_args(self):
             super().configure_args()
-            self.add_passthru_arg("--tag", action="append")
+            self.add_passthru_arg("--motto", action="append")
             self.add_file_arg("--table")
         def mapper(self, _, line):
             files = [open(name).read() for name in (self.options.table, "table.txt", "renamed.txt")]
-            yield self.options.tag, files
+            yield self.options.motto, files
     """)
     (tmp_path / "outside.txt").write_text("FILES")
     (tmp_path / "table.txt").write_text("option")
     (job.parent / "table.txt").write_text("folder")
     monkeypatch.chdir(tmp_path)
-    arguments = ["--tag", "a b", "--tag", "", "--tag=-'\"$HOME", "--table", "table.txt"]
+    arguments = ["--motto", "a b", "--motto", "", "--motto=-'\"$HOME", "--table", "table.txt"]
     assert run(job, "x\n", arguments=arguments) == ['["a b", "", "-\'\\"$HOME"]\t["option", "folder", "FILES"]']
 
 

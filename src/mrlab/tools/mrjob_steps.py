@@ -107,7 +107,8 @@ def _ask(script: Path, arguments: Sequence[str]) -> _Plan:
             probe = subprocess.run(
                 [sys.executable, "-B", "-P", PROBE, answer, script, *arguments],
                 cwd=script.parent,  # as in a task, the script finds its neighbours by their bare names
-                env={**os.environ, "PYTHONUTF8": "1"},
+                # mrjob imports distutils, and setuptools' stand-in for it would double the wait.
+                env={**os.environ, "PYTHONUTF8": "1", "SETUPTOOLS_USE_DISTUTILS": "stdlib"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from flask import Flask, Response, request
-from waitress import create_server
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from mrlab.model.errors import UsageError
@@ -82,11 +82,12 @@ def serve(recommendations: Recommendations, port: int, on_listening: Callable[[s
 
 def _lines(files: Sequence[Path], encoding: str | None, skip_lines: int) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory(prefix="mrlab-") as scratch:
-        for file in as_utf8(files, Path(scratch), encoding, skip_lines):
-            with file.path.open(encoding="utf-8") as lines:
+        for file, converted in zip(files, as_utf8(files, Path(scratch), encoding, skip_lines), strict=True):
+            name = shown(file)
+            with converted.path.open(encoding="utf-8") as lines:
                 for number, raw_line in enumerate(lines, skip_lines + 1):
                     if (line := raw_line.rstrip("\n").removeprefix("\ufeff")).strip():
-                        yield f"{shown(file.original)}, line {number}", line
+                        yield f"{name}, line {number}", line
 
 
 def _parse(line: str) -> tuple[str, list[str]]:

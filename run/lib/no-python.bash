@@ -7,6 +7,7 @@ export MSYS_NO_PATHCONV=1
 root=$(CDPATH='' cd -- "$root" && pwd -P)
 here=$(pwd -P)
 options=()
+shared_paths=("$here")
 
 fail() {
   printf 'Error: %s\n' "$2" >&2
@@ -124,7 +125,9 @@ resolve() {
     rest=/${folder##*/}$rest
     folder=$(dirname -- "$folder")
   done
-  path=$(CDPATH='' cd -P -- "$folder" && pwd -P)$rest
+  folder=$(CDPATH='' cd -P -- "$folder" && pwd -P)
+  path=${folder%/}$rest
+  path=${path:-/}
 }
 
 belongs_to_the_image() {
@@ -137,29 +140,41 @@ belongs_to_the_image() {
 }
 
 # Each path has the same name inside as outside, so that arguments and messages need no translating.
-mount_named_paths() {
-  local word previous="" mounted=$'\n'
-  for word in "$@"; do
-    case $word in --*=*) previous=${word%%=*} word=${word#*=} ;; esac
-    resolve "$word"
-    case $previous:$path/ in
-      --output:*/../* | -output:*/../* | new:*/../*) refuse_output "$word" ;;
-      *:"$here"/*) ;;
-      --output:* | -output:* | new:*) refuse_output "$word" ;;
-      *)
-        if [ -e "$path" ] && ! belongs_to_the_image "$path" && [[ $mounted != *$'\n'"$path"$'\n'* ]]; then
-          mount "$path" "$path" ,readonly
-          mounted=$mounted$path$'\n'
-        fi
-        ;;
-    esac
-    previous=$word
+share() {
+  local shared
+  for shared in "${shared_paths[@]}"; do
+    case $1/ in "$shared"/*) return ;; esac
+  done
+  shared_paths+=("$1")
+  mount "$1" "$1" "${2-}"
+}
+
+# Places to write come first, so that an input which lies in one of them leaves it writable.
+share_named_paths() {
+  local pass word previous
+  for pass in outputs inputs; do
+    previous=""
+    for word in "$@"; do
+      case $word in --*=*) previous=${word%%=*} word=${word#*=} ;; esac
+      case $pass:$previous in
+        outputs:--output | outputs:-output | outputs:new) share_output "$word" ;;
+        inputs:*) if [ -e "$word" ] && resolve "$word" && ! belongs_to_the_image "$path"; then share "$path" ,readonly; fi ;;
+      esac
+      previous=$word
+    done
   done
 }
 
-refuse_output() {
-  fail 2 "Without Python on this machine, mrlab can write only inside the current folder, and $1 is outside it." \
-    "Choose a place inside it, or change to a folder that holds both."
+# mrlab writes a result beside its place, and then renames it.
+share_output() {
+  resolve "$1"
+  path=$(dirname "$path")
+  while [ ! -d "$path" ]; do path=$(dirname "$path"); done
+  if ! belongs_to_the_image "$path"; then
+    share "$path"
+  elif [ "$path" != "$here" ] || [[ $1 == /* ]]; then
+    fail 2 "Without Python on this machine, mrlab cannot write in $path." "Choose a place in your home folder."
+  fi
 }
 
 in_container() {
@@ -191,7 +206,7 @@ run_mrlab() {
     esac
     previous=$word
   done
-  mount_named_paths "$@"
+  share_named_paths "$@"
   case ${1-}:$on in
     run:hadoop | streaming:hadoop)
       fail 2 "--on hadoop needs Python 3.11 or newer on this machine: a container cannot call this machine's hadoop." \

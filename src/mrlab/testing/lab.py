@@ -128,8 +128,7 @@ class HadoopLab:
     def put(self, path: str, content: str | bytes | Path) -> str:
         """Stores text, bytes or a local file at `path` in HDFS. Gives its hdfs:// address, for a job's input."""
         target = PurePosixPath("/user/root", path)
-        script = 'hadoop fs -mkdir -p "$1" && hadoop fs -put -f - "$2"'
-        words = ["sh", "-c", script, "sh", str(target.parent), str(target)]
+        words = ["hadoop", "fs", "-put", "-f", "-", str(target)]
         if isinstance(content, Path):
             with content.open("rb") as file:
                 self._in_client(words, None, True, stdin=file)

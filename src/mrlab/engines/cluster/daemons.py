@@ -38,6 +38,10 @@ class Hdfs:
         """The DataNodes share one disk, so their figures do not add up."""
         return max((node.free for node in self.nodes), default=0)
 
+    @property
+    def out_of_disk(self) -> bool:
+        return "Resources are low" in self.safe_mode
+
 
 @dataclass(frozen=True, kw_only=True)
 class NodeManager:

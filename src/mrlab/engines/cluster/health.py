@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # A DataNode takes no block unless a whole one fits, however small the file.
 BLOCK_SIZE = 128 * 1024**2
+# A job has about this many files open at once.
+_BLOCKS_OF_A_JOB = 4
 _KILLED = 137
 
 
@@ -134,9 +136,13 @@ def _why_stopped(settings: Settings, containers: Containers, service: str) -> Pr
 
 
 def _hdfs_problems(hdfs: Hdfs, workers: int, stopped_datanodes: list[str]) -> Iterator[Problem]:
-    if "Resources are low" in hdfs.safe_mode or (hdfs.nodes and hdfs.free < BLOCK_SIZE):
+    if hdfs.out_of_disk or (hdfs.nodes and hdfs.free < BLOCK_SIZE):
         yield _full_disk("HDFS takes no more files")
-    elif "turned on manually" in hdfs.safe_mode:
+    elif hdfs.nodes and hdfs.free < _BLOCKS_OF_A_JOB * BLOCK_SIZE:
+        reason = f"Docker's disk is nearly full: {hdfs.free // 10**6} MB are left, and a job may need more."
+        yield Problem(reason, FREE_DISK, blocking=False)
+
+    if "turned on manually" in hdfs.safe_mode:
         yield Problem(
             "HDFS is read-only: safe mode was turned on by hand.",
             f"Turn it off with {typed('shell hdfs dfsadmin -safemode leave')}.",
@@ -144,7 +150,7 @@ def _hdfs_problems(hdfs: Hdfs, workers: int, stopped_datanodes: list[str]) -> It
     elif not hdfs.nodes:
         if "datanode" not in stopped_datanodes:
             yield Problem("No DataNode has joined HDFS.", _wait_or_restart())
-    elif hdfs.safe_mode:
+    elif hdfs.safe_mode and not hdfs.out_of_disk:
         yield Problem("HDFS is in safe mode while it starts.", _wait_or_restart())
 
     # Jobs that do not read these blocks still run.

@@ -19,8 +19,9 @@ FREE_DISK = (
     "Free some space: `docker system df` shows what Docker holds. Docker Desktop has its own limit, in Settings."
 )
 
-# BuildKit announces a step as "#7 [jars 2/5] RUN …", and a step's failure as "#7 ERROR: …".
-_STEP = re.compile(r"#\d+ \[(?:\S+ )*?(\S+ +\d+/\d+)\] RUN ")
+# BuildKit announces a step as "#7 [jars 2/5] RUN mvn …". Unless the step is cached, "#7 0.25 its output" follows.
+_STEP = re.compile(r"(#\d+) \[.*?(\S+) +\d+/\d+\] RUN ")
+_STEP_OUTPUT = re.compile(r"(#\d+) \d+\.\d+ ")
 _DOWNLOADS = (
     (
         "MRLAB_BASE_IMAGE",
@@ -59,7 +60,8 @@ def exists(settings: Settings) -> bool:
 def build(settings: Settings, watcher: Watcher) -> None:
     command = ["docker", *settings.compose("--progress", "plain", "build")]
     output: deque[str] = deque(maxlen=200)
-    steps = set()
+    stages: dict[str, str] = {}
+    told = set()
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -71,9 +73,11 @@ def build(settings: Settings, watcher: Watcher) -> None:
     ) as process:
         for line in process.stdout or ():
             output.append(line.rstrip())
-            if (step := _STEP.match(line)) and step[1] not in steps:
-                steps.add(step[1])
-                watcher.note(f"  build step {step[1]}")
+            if step := _STEP.match(line):
+                stages[step[1]] = step[2]
+            elif (step := _STEP_OUTPUT.match(line)) and (stage := stages.get(step[1])) and stage not in told:
+                told.add(stage)
+                watcher.note(f"  building: {stage}")
     if process.returncode:
         raise _build_error(list(output))
 

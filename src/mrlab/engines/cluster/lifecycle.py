@@ -170,7 +170,7 @@ def _all_have_joined(report: Report) -> bool:
 
 def _resume_after_full_disk(lab: Lab, report: Report) -> None:
     """The NameNode enters safe mode when its disk fills, and never leaves it by itself."""
-    if report.hdfs and "Resources are low" in report.hdfs.safe_mode and report.hdfs.free >= BLOCK_SIZE:
+    if report.hdfs and report.hdfs.out_of_disk and report.hdfs.free >= BLOCK_SIZE:
         attempt(*lab.client_command(["hdfs", "dfsadmin", "-safemode", "leave"])[1:], variables=lab.asked.variables)
 
 

@@ -1,0 +1,165 @@
+"""Drives a lab from outside, as a user at a terminal would."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import urllib3
+
+import mrlab as package
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+SAMPLE_COUNTS = "hello\t5\njava\t2\npython\t2\nworld\t1\n"
+
+# The `logs` volume is the one place that the tasks of every worker can see.
+_HELD_MAPPER = """\
+import os, sys, time
+while not os.path.exists("/var/log/hadoop/{gate}"):
+    time.sleep(0.2)
+for line in sys.stdin:
+    for word in line.split():
+        print(word, 1, sep="\\t")
+"""
+
+
+def start_mrlab(*words, variables, **options):
+    source = str(Path(package.__file__).parents[1])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "mrlab", *map(str, words)],
+        env={**os.environ, "PYTHONPATH": source, **variables},
+        **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        encoding="utf-8",
+    )
+
+
+def finish(process, seconds=400):
+    """A process that hangs fails the test."""
+    try:
+        stdout, stderr = process.communicate(timeout=seconds)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise AssertionError(f"{process.args} hung:\n{process.communicate()[1]}") from None
+    assert "Traceback" not in stderr, stderr
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def mrlab(*words, variables, status=0, **options):
+    done = finish(start_mrlab(*words, variables=variables, **options))
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def docker(*words, variables=None, check=True):
+    done = subprocess.run(
+        ["docker", *words], env={**os.environ, **(variables or {})}, capture_output=True, text=True, timeout=400
+    )
+    assert not (check and done.returncode), done.stderr
+    return done.stdout
+
+
+def compose(lab, *words, check=True):
+    return docker("compose", "-p", lab.project, *words, variables=lab.environment, check=check)
+
+
+def container(lab, service):
+    return f"{lab.project}-{service}-1"
+
+
+def in_volume(lab, volume, script):
+    """Runs a script in a volume's folder, whether or not the lab is up."""
+    mount = ["--volume", f"{lab.project}_{volume}:/volume", "--workdir", "/volume", "--network", "none"]
+    return docker("run", "--rm", *mount, lab.environment["MRLAB_IMAGE"], "sh", "-c", script)
+
+
+def eventually(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.5)
+    return value
+
+
+def get(url):
+    response = urllib3.request("GET", url, timeout=60)
+    assert response.status == 200, response.data
+    return response.data.decode()
+
+
+def get_json(url):
+    return json.loads(get(url))
+
+
+def store(lab, options=""):
+    """Writes a new file to HDFS, without the cost of a JVM. Gives a function that checks that it is still there."""
+    content = secrets.token_hex(1000)
+    url = f"{lab.hdfs_url}/webhdfs/v1/user/root/kept-{content[:8]}?user.name=root&op="
+    assert urllib3.request("PUT", f"{url}CREATE{options}", body=content, timeout=60).status == 201
+
+    def assert_kept():
+        assert get(f"{url}OPEN") == content
+
+    return assert_kept
+
+
+def copy_checkout(target):
+    """What a fresh clone holds, less the tests."""
+    for name in ("src", "run", "hadoop", "jobs", "data"):
+        shutil.copytree(
+            CHECKOUT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copy
+        )
+    for name in ("pyproject.toml", "README.md", "LICENSE", "docker-compose.yml", ".env.example", ".gitignore"):
+        shutil.copy(CHECKOUT / name, target)
+    return target
+
+
+def counts_of(text):
+    return "".join(f"{word}\t{count}\n" for word, count in sorted(Counter(text.split()).items()))
+
+
+def run_wordcount(lab):
+    done = mrlab("run", "wordcount", "--on", "lab", variables=lab.environment)
+    assert done.stdout == SAMPLE_COUNTS
+    return done
+
+
+class HeldJob:
+    """A word count whose mappers wait until they are released, so that a fault surely comes in mid-job."""
+
+    def __init__(self, lab, folder, *options, text="one two two\nthree three three\n" * 50):
+        self._lab = lab
+        self._gate = f"gate-{secrets.token_hex(4)}"
+        self.expected = counts_of(text)
+        job = folder / self._gate
+        job.mkdir()
+        (job / "mapper.py").write_text(_HELD_MAPPER.format(gate=self._gate))
+        (job / "reducer.py").write_bytes((CHECKOUT / "jobs/wordcount/reducer.py").read_bytes())
+        (folder / "input.txt").write_text(text)
+        self.process = start_mrlab("run", job, folder / "input.txt", "--on", "lab", *options, variables=lab.environment)
+
+    def has_mapper_on(self, service):
+        assert self.process.poll() is None, self.process.communicate()
+        return "python3 mapper.py" in docker("top", container(self._lab, service), check=False)
+
+    def wait_for_mapper(self):
+        eventually(lambda: self.has_mapper_on("nodemanager"))
+
+    def release(self):
+        in_volume(self._lab, "logs", f"touch {self._gate}")
+
+    def assert_right_or_clearly_failed(self):
+        done = finish(self.process)
+        print(done.stderr)
+        if done.returncode == 0:
+            assert done.stdout == self.expected
+        else:
+            assert (done.returncode, done.stdout) == (1, "")
+            assert re.search(r"^(Error: |Cause)", done.stderr, re.MULTILINE)
+            assert not re.search(r"^\s*at [\w.$]+\(", done.stderr, re.MULTILINE), "a Java stack trace"
+        return done

@@ -1,0 +1,92 @@
+// Lays the stages out from left to right, with a row for each mapper and each reducer.
+
+const MOST_LANES = 4;
+const ROWS_PER_SIDE = 20;
+// In rem.
+const CHARACTER = 0.54;
+const NARROWEST = 8;
+const WIDEST = 26;
+const GAP = 2.3;
+const SHUFFLE_GAP = 6.5;
+
+const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+
+/** The rows of one side: a lane each, and last the lanes that are folded together. */
+function unitsOf(side) {
+  const lanes = story()[side];
+  const all = [...lanes.keys()];
+  const busy = all.filter((at) => lanes[at].input.count && lanes[at].number !== null);
+  const wanted = [...view.picked[side], ...all.filter((at) => laneHolds(lanes[at])), ...busy, ...all];
+  const shown = new Set([...new Set(wanted)].slice(0, all.length > MOST_LANES ? MOST_LANES - 1 : MOST_LANES));
+  const colour = (task) => (side === "reducers" ? colourOf(task) : undefined);
+  const units = all.filter((at) => shown.has(at)).map((at) => ({ lanes: [at], colour: colour(lanes[at].number) }));
+  const rest = all.filter((at) => !shown.has(at));
+  return rest.length ? [...units, { lanes: rest, folded: true, colour: colour(null) }] : units;
+}
+
+/** The width that would show most of a stage's rows whole. */
+function naturalWidth(stage) {
+  const rows = story()[stage.side].flatMap(stage.boxes).flatMap((box) => box.rows.slice(0, 12));
+  const widths = rows
+    .map(([, text, keys]) => textWidth(text) + (stage.lines ? 0 : 3 + textWidth(story().keys[keys[0]].text)))
+    .sort((a, b) => a - b);
+  const extra = { split: 1.3, combine: 2.6, sort: 0.4 }[stage.name] ?? 0;
+  const width = (widths[Math.floor(widths.length * 0.9)] ?? 0) * CHARACTER + 1.2 + extra;
+  return Math.min(WIDEST, Math.max(stage.name === "sort" ? 10 : NARROWEST, width));
+}
+
+/** Where the screen is too narrow, the widest columns give way first, and the current stage last. */
+function columnWidths(stages, gaps) {
+  const screen = ($("viewport").clientWidth - 5) / rem();
+  const room = screen - sum(gaps, (gap) => gap);
+  const wanted = stages.map(naturalWidth);
+  const spare = room - sum(wanted, (width) => width);
+  if (spare >= 0) return wanted.map((width) => width + spare / stages.length);
+  const forOne = room - NARROWEST * (stages.length - 1);
+  // Not even the narrowest columns fit: the flow scrolls sideways, so each may have its own width.
+  if (forOne < NARROWEST) return wanted.map((width) => Math.min(width, screen * 0.8));
+  const capped = (cap) => wanted.map((width, at) => Math.min(width, at === view.stage ? forOne : cap));
+  let cap = WIDEST;
+  while (cap > NARROWEST && sum(capped(cap), (width) => width) > room) cap = Math.max(NARROWEST, cap - 0.05);
+  return capped(cap);
+}
+
+const isAhead = (stage) => view.stage !== null && stage > view.stage;
+
+function drawFlow() {
+  const stages = stagesOf(story());
+  const gaps = stages.map(({ name }) => ({ partition: SHUFFLE_GAP, output: 0 })[name] ?? GAP);
+  const widths = columnWidths(stages, gaps);
+  const size = (at) => ({ "--width": `${widths[at]}rem`, "--gap": `${gaps[at]}rem` });
+  const units = { mappers: unitsOf("mappers"), reducers: unitsOf("reducers") };
+
+  const heading = (stage, at) => el(
+    `button.cell.stage${flags({ ahead: isAhead(at) })}`,
+    { ...size(at), id: `stage-${stage.name}`, "aria-current": at === view.stage, onclick: () => show({ stage: at === view.stage ? null : at }) },
+    bold(stage.title), el("span", null, stage.summary),
+  );
+
+  const cell = (stage, at, unit) => {
+    const lanes = unit.lanes.map((lane) => story()[stage.side][lane]);
+    const room = { rows: Math.floor(ROWS_PER_SIDE / Math.max(units[stage.side].length, 1.5)), reducers: units.reducers, colour: unit.colour };
+    const content = unit.folded ? foldedCard(stage, unit) : CARDS[stage.name](lanes[0], `${stage.name}-${unit.lanes[0]}`, room);
+    const properties = { ...size(at), "data-stage": stage.name, "data-amount": sum(lanes.flatMap(stage.boxes), (box) => box.count) };
+    return (unit.cells[at] = el(`div.cell${flags({ ahead: isAhead(at), current: at === view.stage })}`, properties, content));
+  };
+
+  const side = (name) => el("div.side", null, units[name].map((unit) => {
+    unit.cells = [];
+    return el("div.lane", null, stages.map((stage, at) => stage.side === name && cell(stage, at, unit)));
+  }));
+
+  const flow = $("flow");
+  const scrolled = new Map([...flow.querySelectorAll(".rows")].map((rows) => [rows.dataset.box, rows.scrollTop]));
+  fill(flow, el("div.stages", null, stages.map(heading)), el("div.sides", null, side("mappers"), side("reducers")));
+  flow.classList.toggle("following", view.key !== null);
+  flow.style.setProperty("--followed", colourOf(followed()?.reducer ?? 0));
+  for (const rows of flow.querySelectorAll(".rows.open")) {
+    rows.scrollTop = scrolled.get(rows.dataset.box) ?? 0;
+    rows.addEventListener("scroll", () => drawArrows(stages, units));
+  }
+  drawArrows(stages, units);
+}

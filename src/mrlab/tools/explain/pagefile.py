@@ -1,0 +1,56 @@
+"""The page on disk. Its first line says that mrlab wrote it, and whether it has been edited since."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from mrlab.model.errors import UsageError
+from mrlab.model.paths import shown
+
+LARGEST_PAGE = 2_000_000
+_MARK = b"<!doctype html><!-- mrlab explain "
+_ADVICE = "Name another page with --output."
+
+
+def is_page(file: Path) -> bool:
+    """Whether `mrlab explain` wrote this file."""
+    if file.suffix.lower() not in (".html", ".htm"):
+        return False
+    with file.open("rb") as source:
+        return source.read(len(_MARK)) == _MARK
+
+
+def check_target(page: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuses a path that `write_page` must not write to."""
+    if page.is_dir():
+        raise UsageError(f"{shown(page)} is a folder.", f"--output takes a file, such as {shown(page / 'run.html')}.")
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"A browser would not open {shown(page)} as a page.", "End the name with .html.")
+    for path in inputs:
+        if page.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{shown(page)} would become part of the input, {shown(path)}.", _ADVICE)
+    if page.exists() and not _as_written(page):
+        raise UsageError(f"{shown(page)} exists, and mrlab did not write it or it has changed since.", _ADVICE)
+
+
+def write_page(page: Path, html: str) -> None:
+    """Whole or not at all."""
+    check_target(page)
+    page = page.resolve()
+    page.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".mrlab-", dir=page.parent) as scratch:
+        draft = Path(scratch, page.name)
+        draft.write_bytes(_stamped(html.encode()))
+        draft.replace(page)
+
+
+def _stamped(html: bytes) -> bytes:
+    return _MARK + hashlib.sha256(html).hexdigest()[:16].encode() + b" -->\n" + html
+
+
+def _as_written(page: Path) -> bool:
+    if not page.is_file() or page.stat().st_size > LARGEST_PAGE:
+        return False
+    content = page.read_bytes()
+    return content == _stamped(content.partition(b"\n")[2])

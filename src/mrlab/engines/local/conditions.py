@@ -14,6 +14,7 @@ class ValueOrder(Enum):
     ASCENDING = "ascending"  # by the record's bytes
     DESCENDING = "descending"
     SHUFFLED = "shuffled"  # by `Conditions.seed`
+    INTERLEAVED = "interleaved"  # equal records kept apart, the most frequent first: a a a b c gives a b c a a
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Partitions and sorts what mappers write, and merges it for combiners and reducers."""
 
 import random
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -156,6 +156,9 @@ def reordered(batches: Iterator[Batch], compare: Comparator, conditions: Conditi
     def arranged(tied: list[Pair]) -> list[Pair]:
         if order is ValueOrder.SHUFFLED:
             return chance.sample(tied, len(tied))
+        if order is ValueOrder.INTERLEAVED:
+            turns = ((turn, pair) for pair, count in Counter(tied).most_common() for turn in range(count))
+            return [pair for _, pair in sorted(turns, key=itemgetter(0))]
         return tied[::-1] if order is ValueOrder.REVERSED else sorted(tied, reverse=order is ValueOrder.DESCENDING)
 
     def pairs() -> Iterator[Pair]:

@@ -168,7 +168,7 @@ def test_faults_that_are_found_before_anything_is_submitted(local_user, files, w
         (["run", "wordcont"], "Did you mean wordcount?"),
         (["run", "wordcount", "-D", "novalue"], "NAME=VALUE"),
         (["run", "wordcount", "-D", "mapreduce.job.reduces=two"], "whole number"),
-        (["streaming", "-input", "in/a", "-output", "out", "-mapper", "cat", "-D", "a=b"], "before"),
+        (["streaming", "-input", "in/a", "-output", "out", "-mapper", "cat", "-D", "a=b"], "-D a=b -input in/a"),
         (["streaming", "-input", "in/a", "-output", "in", "-mapper", "cat"], "already exists"),
     ],
 )

@@ -9,7 +9,8 @@ from mrlab.model.properties import BLANKS, Settings, java_long
 from mrlab.model.result import Counters, add_counters
 
 _LOG_BYTES = 16 * 1024
-_LONGEST_LINE = 64 * 1024
+# A longer line is cut, so that it cannot push a traceback out of the log.
+_LONGEST_LINE = 4096
 _GROUP_LENGTH, _NAME_LENGTH = 128, 64
 
 # By group and name.
@@ -47,6 +48,7 @@ class ErrorStream:
                 if counting and report.startswith(b"counter:"):
                     self._count(java_text(report.removeprefix(b"counter:")), times)
             lines = self._report.sub(b"", lines)
+        lines = b"\n".join(line[:_LONGEST_LINE] for line in lines.split(b"\n"))
         self._tail = (self._tail + lines)[-_LOG_BYTES:]
 
     def _count(self, text: str, times: int) -> None:

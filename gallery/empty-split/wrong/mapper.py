@@ -1,0 +1,4 @@
+import sys
+
+amounts = [int(line.split(",")[3]) for line in sys.stdin]
+print("largest", max(amounts), sep="\t")

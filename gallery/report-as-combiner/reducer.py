@@ -1,0 +1,6 @@
+import sys
+from itertools import groupby
+
+rows = (line.rstrip("\n").split("\t") for line in sys.stdin)
+for product, group in groupby(rows, key=lambda row: row[0]):
+    print(product, f"{sum(int(amount) for _, amount in group)} kg", sep="\t")

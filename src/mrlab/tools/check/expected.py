@@ -1,0 +1,81 @@
+"""Reads the expected result as people save it, and compares a job's result with it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mrlab.model.errors import UsageError
+from mrlab.model.listing import list_paths
+from mrlab.model.paths import shown
+from mrlab.tools.check.compare import Difference, compare
+from mrlab.tools.check.sample import read_lines
+from mrlab.tools.inputs import as_utf8, save_pipe
+from mrlab.tools.prepare import Prepared, Request
+
+EXPECTED_FILE = "expected.txt"
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    expected: list[bytes]
+    result: list[bytes]
+    difference: Difference
+    hint: str
+
+
+@dataclass(frozen=True)
+class Expected:
+    name: str
+    rows: list[bytes]
+
+    def has_lost_its_tabs(self, result: Sequence[bytes]) -> bool:
+        """As in text that was copied from a terminal, or typed in an editor that writes spaces for a tab."""
+        return not any(b"\t" in row for row in self.rows) and any(b"\t" in row for row in _tidy(result))
+
+    def check(self, result: Sequence[bytes], ordered: bool) -> Mismatch | None:
+        rows = _tidy(result)
+        sides = [self.rows, rows]
+        if self.has_lost_its_tabs(result):
+            sides = [[b" ".join(row.split()) for row in side] for side in sides]
+        if not (difference := compare(sides[0], sides[1], ordered)):
+            return None
+        hint = "The rows are right, and their order is not." if difference.order_only else ""
+        bare = [sorted(re.split(rb'[\s,;"]+', row.strip(b'"')) for row in side) for side in sides]
+        if not hint and bare[0] == bare[1]:
+            hint = "The rows differ only in the separators or quotes between their fields."
+        return Mismatch(self.rows, rows, difference, hint)
+
+
+def find_expected(given: Path | None, request: Request, prepared: Prepared, notes: list[str]) -> Expected | None:
+    own = prepared.job.folder / EXPECTED_FILE
+    if not given and own.is_file():
+        same_input = not request.inputs or _resolved(request.inputs) == _resolved(prepared.job.sample)
+        if same_input and not (request.arguments or request.properties or request.skip_lines):
+            given = own
+        else:
+            notes.append(f"{EXPECTED_FILE} was left out: it is for the job's own sample, with no arguments.")
+    if not given:
+        return None
+    if not given.exists():
+        raise UsageError(f"The expected result, {shown(given)}, does not exist.")
+    assert prepared.scratch
+    scratch = prepared.scratch / "expected"
+    path = save_pipe(given, scratch / "pipe")
+    files = list_paths([path], {}) if path.is_dir() else [path]
+    try:
+        readable = as_utf8(files, scratch, None, 0)
+    except UsageError:
+        if not request.encoding:
+            raise
+        readable = as_utf8(files, scratch, request.encoding, 0)
+    return Expected(shown(given), _tidy([line for file in readable for line in read_lines(file.path)]))
+
+
+def _resolved(paths: Sequence[str | Path]) -> list[Path]:
+    return sorted(Path(path).resolve() for path in paths)
+
+
+def _tidy(rows: Sequence[bytes]) -> list[bytes]:
+    """Nobody sees a blank at the end of a line: Hadoop adds a tab to a row with no value, and editors take it off."""
+    return [row for row in map(bytes.rstrip, rows) if row]

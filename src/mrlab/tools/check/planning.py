@@ -1,0 +1,169 @@
+"""Chooses the trials for a step. It looks at the step's own records, so that a few trials cover what matters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cmp_to_key
+from itertools import pairwise
+from os.path import commonprefix
+
+from mrlab.model.job import StreamingStep
+from mrlab.model.properties import Settings
+from mrlab.tools.check.bench import Bench, StepRun
+from mrlab.tools.check.sample import TextFile
+from mrlab.tools.check.trial import Topic, Trial
+
+_MOST_REDUCERS = 12
+_FIRST_FIELD_BYTES = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    cuts: int
+    reducer_counts: int
+    shuffles: int
+    hash_seeds: int
+    # Of smaller inputs, for each finding.
+    attempts: int
+
+
+THOROUGH = Effort(cuts=24, reducer_counts=4, shuffles=3, hash_seeds=6, attempts=60)
+# For mrjob, whose every task takes ten times as long to start.
+THRIFTY = Effort(cuts=3, reducer_counts=1, shuffles=0, hash_seeds=2, attempts=8)
+
+
+class Planner:
+    """`run` is the step's run in the baseline. Each topic's trials come simplest first."""
+
+    def __init__(self, bench: Bench, run: StepRun, effort: Effort, largest_input: int) -> None:
+        self._bench = bench
+        self._run = run
+        self._effort = effort
+        self._step = bench.steps[run.number]
+        largest = max((sum(map(len, file.lines)) for file in run.source), default=0)
+        self._may_cut = _is_cut(self._step, largest_input if bench.reads_the_input(run.number) else largest)
+        self._files = [file for file in run.source if self._may_cut and not file.is_packed]
+
+    def trials(self) -> dict[Topic, list[Trial]]:
+        step, effort = self._step, self._effort
+        mapper, reducer = step.mapper != "cat", bool(step.reducers) and step.reducer not in (None, "cat")
+        # What `cat` writes cannot depend on its split, but the order of a map-only step's part files does.
+        cut_matters = mapper or not step.reducers
+        trials = {
+            Topic.SPLITS: [self._trial(cuts=cuts) for cuts in self._cuts() if cut_matters],
+            Topic.REDUCERS: [self._trial(reducers=count) for count in self._reducer_counts()],
+            Topic.VALUE_ORDER: list(self._orders()) if step.reducers else [],
+            Topic.COMBINER: list(self._combinings()) if step.reducers and step.combiner else [],
+            Topic.IDLE_REDUCER: [self._trial(starved=True)] * reducer,
+            Topic.EMPTY_SPLIT: [self._trial(empty_split=True)] * (mapper and self._may_be_empty()),
+            Topic.LAST_GROUP: [self._trial(last_group=True)] * reducer,
+            Topic.RERUN: [self._seeded(seed) for seed in range(1, effort.hash_seeds + 1) if mapper or reducer],
+        }
+        return {topic: each for topic, each in trials.items() if each}
+
+    def _trial(self, **settings: object) -> Trial:
+        return Trial.of(self._run.number, **settings)
+
+    def _seeded(self, seed: int) -> Trial:
+        """Some have several mappers, which do not agree on a string's hash()."""
+        several = seed % 3 == 2 and self._step.mapper != "cat"
+        return self._trial(cuts=self._at(1 / 3) if several else (), hash_seed=seed)
+
+    def _cuts(self) -> list[tuple[int, ...]]:
+        """Uneven, since an average of equal shares is right by luck. A mapper for each line undoes a local top N."""
+        coarse = [self._at(1 / 3), self._at(1 / 2), self._at(1 / 5, 4 / 5)]
+        return [cuts for cuts in dict.fromkeys([*coarse[: 1 if self._effort is THRIFTY else 3], self._fine()]) if cuts]
+
+    def _at(self, *shares: float) -> tuple[int, ...]:
+        files = [file for file in self._files if len(file.lines) > 1]
+        return tuple(sorted({f.numbers[max(1, int(len(f.lines) * share))] for f in files for share in shares}))
+
+    def _fine(self) -> tuple[int, ...]:
+        """Every line if there are few. Else between the likest neighbours, and wherever a kind of line is first met."""
+        places = [(file, at) for file in self._files for at in range(1, len(file.lines))]
+        most = self._effort.cuts
+        if len(places) > most:
+            kinds = {(_shape(file.lines[at - 1]), _shape(file.lines[at])): (file, at) for file, at in places[::-1]}
+            chosen = sorted(places, key=_likeness, reverse=True)[: most // 3] + list(kinds.values())[-(most // 3) :]
+            places = chosen + [places[len(places) * part // (most - len(chosen))] for part in range(most - len(chosen))]
+        return tuple(sorted({file.numbers[at] for file, at in places}))
+
+    def _may_be_empty(self) -> bool:
+        return bool(self._files) or not self._bench.reads_the_input(self._run.number)
+
+    def _reducer_counts(self) -> list[int]:
+        """Counts that between them part every two neighbouring keys that can be parted, the likest first."""
+        if not self._bench.has_free_reducers(self._run.number):
+            return []
+        keys = sorted({key for key, _ in self._run.records}, key=cmp_to_key(self._run.keys.comparator()))
+        hashes = [self._run.keys.route(key).hash for key in keys]
+        together = {
+            (one, other): 1 + len(commonprefix(pair))
+            for pair, (one, other) in zip(pairwise(keys), pairwise(hashes), strict=True)
+            if one != other
+        }
+        # What the job asks for comes first. Two reducers also show a mapper that reads their number.
+        asked = [self._step.reducers] * (self._step.reducers > 1)
+        counts: list[int] = []
+        while len(counts) < self._effort.reducer_counts:
+
+            def worth(count: int) -> tuple[bool, float]:
+                parted = sum(weight for (one, other), weight in together.items() if (one - other) % count)
+                # A crash in an idle reducer would hide the rest.
+                return parted > 0 and len({code % count for code in hashes}) == count, parted / count**0.5
+
+            best = max((count for count in range(2, _MOST_REDUCERS + 1) if count not in counts), key=worth)
+            if counts and not together:
+                break
+            counts.append(best)
+            together = {pair: weight for pair, weight in together.items() if (pair[0] - pair[1]) % best == 0}
+        if self._effort is THOROUGH and len(set(hashes)) > 2:
+            counts.append(3 if counts == [2] else counts[0])
+        return list(dict.fromkeys([*asked, *sorted(counts)]))
+
+    def _orders(self) -> Iterator[Trial]:
+        if has_ties(self._run):
+            orders = ["descending", "interleaved", *(f"shuffled{n}" for n in range(1, self._effort.shuffles + 1))]
+            yield from (self._trial(order=order) for order in orders)
+        # A mapper that gathers its values writes a key once, so that a key has several only with several mappers.
+        if self._step.mapper != "cat" and (cuts := self._at(1 / 3)):
+            yield self._trial(cuts=cuts, order="descending")
+
+    def _combinings(self) -> Iterator[Trial]:
+        thorough = self._effort is THOROUGH
+        if thorough:
+            yield self._trial(combiner="1")
+        yield from (self._trial(cuts=cuts, combiner="1") for cuts in self._cuts()[: None if thorough else 1])
+        yield self._trial(combiner="2")
+        yield self._trial(combiner="partly")
+        if thorough:
+            yield self._trial(cuts=self._at(1 / 2), order="descending", combiner="1")
+            # A changed key stays in the old key's partition.
+            yield from (self._trial(reducers=count, combiner="1") for count in self._reducer_counts()[:2])
+
+
+def has_ties(run: StepRun) -> bool:
+    """Whether any records that differ may come in either order."""
+    compare = run.keys.comparator()
+    records = sorted(set(run.records), key=cmp_to_key(lambda one, other: compare(one[0], other[0])))
+    return any(one[0] == other[0] or compare(one[0], other[0]) == 0 for one, other in pairwise(records))
+
+
+def count_with_idle_reducer(run: StepRun, counts: Sequence[int] = range(2, _MOST_REDUCERS + 1)) -> int | None:
+    hashes = {replace(run.keys, reducers=1).route(key).hash for key, _ in run.records}
+    return next((count for count in counts if len({code % count for code in hashes}) < count), None)
+
+
+def _is_cut(step: StreamingStep, size: int) -> bool:
+    smallest = Settings(step.properties).integer("mapreduce.input.fileinputformat.split.minsize", 0)
+    return smallest < size and "NLineInputFormat" not in (step.options.get("-inputformat") or "")
+
+
+def _likeness(place: tuple[TextFile, int]) -> tuple[bool, int]:
+    file, at = place
+    pair = file.lines[at - 1 : at + 1]
+    return pair[0] == pair[1], len(commonprefix([line[:_FIRST_FIELD_BYTES] for line in pair]))
+
+
+def _shape(line: bytes) -> bytes:
+    """Its punctuation, which tells a heading from a row, and a record's first line from its next."""
+    return bytes(sorted({byte for byte in line if byte < 128 and not chr(byte).isalnum()})) + b" " * line[:1].isspace()

@@ -45,7 +45,7 @@ class Linker:
         self._form = form
         self._detail = detail
         # Keys with no capital at all suggest a mapper that puts its input in lower case.
-        self._ignore_case = all(text == text.lower() for text in map(decode, chosen))
+        self.ignore_case = all(text == text.lower() for text in map(decode, chosen))
         self._pieces = {number: pieces(key) for key, number in chosen.items()}
 
     def lines(self, files: Sequence[Path], records: Box, all_records: Iterable[list[Pair]]) -> Box:
@@ -87,7 +87,7 @@ class Linker:
         for block in blocks(files):
             if not needed:
                 return
-            text = decode(block).lower() if self._ignore_case else decode(block)
+            text = decode(block).lower() if self.ignore_case else decode(block)
             for key in list(needed):
                 place, counted = first, 0
                 for start, line in _lines_with(text, max(self._pieces[key], key=len)):
@@ -102,6 +102,22 @@ class Linker:
                         del needed[key]
                         break
             first += block.count(b"\n")
+
+
+def keep_to_group_order(output: Box, received: Box) -> None:
+    """A line may hold several keys. If the lines can follow the groups' order, each keeps the key that fits it."""
+    if len(received.rows) < received.count or len(output.rows) < output.count:
+        return
+    starts = {row.keys[0]: row.place for row in reversed(received.rows)}
+    rows, reached = [], 0
+    for row in output.rows:
+        fitting = sorted((key for key in row.keys if starts.get(key, -1) >= reached), key=starts.__getitem__)[:1]
+        if row.keys and not fitting:
+            return
+        reached = starts[fitting[0]] if fitting else reached
+        rows.append(row._replace(keys=fitting))
+    output.rows = rows
+    output.links = {key: output.links[key] for row in rows for key in row.keys}
 
 
 def _lines_with(text: str, piece: str) -> Iterator[tuple[int, str]]:

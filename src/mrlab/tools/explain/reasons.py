@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import chain, groupby
-from os.path import commonprefix
+from itertools import chain, groupby, zip_longest
 
 from mrlab.engines.local import KeyField, KeyRules, StepTrace
 from mrlab.model.result import FRAMEWORK
@@ -69,8 +68,8 @@ def _neighbour(rules: KeyRules, key: bytes, other: bytes | None, detail: Detail)
         neighbour = Neighbour(text, rule, next(compared), next(compared))
         if field.numeric or own is None or theirs is None:
             return neighbour
-        at = len(commonprefix([decode(own), decode(theirs)]))
-        here, there = decode(own)[at : at + 1], decode(theirs)[at : at + 1]
+        characters = zip_longest(decode(own), decode(theirs), fillvalue="")
+        here, there = next((pair for pair in characters if pair[0] != pair[1]), ("", ""))
         return replace(neighbour, characters=(here, there), codes=(_hex(here), _hex(there)))
     return Neighbour(text, None)
 

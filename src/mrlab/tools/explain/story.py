@@ -137,6 +137,7 @@ class StepStory:
     sampled: bool
     # In each box, the search for a key's lines stops at this many.
     per_key: int
+    ignore_case: bool
     counters: list[tuple[str, str, str]]
     counters_left_out: int
     logs: list[tuple[str, str]]

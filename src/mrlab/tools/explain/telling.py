@@ -12,12 +12,12 @@ from mrlab.model.streaming_args import split_command
 from mrlab.tools.explain.boxes import line_box, part_blocks, record_box, stored_pairs, written_pairs
 from mrlab.tools.explain.census import Census, choose_keys
 from mrlab.tools.explain.detail import SAMPLES, WHOLE, WHOLE_RECORDS, Detail
-from mrlab.tools.explain.mentions import Linker
+from mrlab.tools.explain.mentions import Linker, keep_to_group_order
 from mrlab.tools.explain.reasons import describe_keys, describe_rules
 from mrlab.tools.explain.story import Box, Heavy, MapLane, ReduceLane, StepStory
 from mrlab.tools.inputs import InputFile
 
-AnyTrace = TypeVar("AnyTrace", MapTrace, ReduceTrace)
+AnyTrace = TypeVar("AnyTrace", bound=MapTrace | ReduceTrace)
 
 
 def levels_of_detail(report: StepReport) -> tuple[Detail, ...]:
@@ -75,6 +75,7 @@ class Teller:
             asked=[chosen[key] for key in self._census.asked.values() if key in chosen],
             sampled=any(len(box.rows) < box.count for box in boxes),
             per_key=detail.per_key,
+            ignore_case=self._linker.ignore_case,
             counters=counters[: detail.counters],
             counters_left_out=len(counters[detail.counters :]),
             logs=logs[: detail.lanes],
@@ -111,6 +112,7 @@ class Teller:
         stores, numbers = [task.input for task in tasks], {task.number for task in tasks}
         received = record_box(stored_pairs(stores), self._chosen, self._detail)
         output = self._linker.lines([task.output for task in tasks if task.input], received, stored_pairs(stores))
+        keep_to_group_order(output, received)
         part = self._part(tasks, output)
         if not received.count:  # what an idle reducer writes never reaches its part file
             output = self._linker.lines([task.output for task in tasks], received, [])

@@ -44,19 +44,21 @@ function drawArrows(stages, units) {
     const { left, middle } = edges(to);
     const [total, neck] = [sum(arrows, thickness), left - 0.65 * unit];
     const ahead = flags({ ahead: isAhead(arrows[0].stage) });
-    const shape = (d, amount) => el(`path.arrow${ahead}`, { d, "--colour": arrows[0].colour, "data-amount": amount });
+    const colour = { "--colour": arrows[0].colour };
     let top = middle - total / 2;
     for (const arrow of arrows) {
       const [from, width] = [edges(arrow.from), thickness(arrow)];
-      const [x, y] = [from.right, from.middle - width / 2];
-      shapes.push(shape(`M${x} ${y}${curve(x, y, neck, top)}v${width}${curve(neck, top + width, x, y + width)}z`, arrow.amount));
+      const [x, y] = [from.right, from.middle];
+      const d = `M${x} ${y}${curve(x, y, neck, top + width / 2)}`;
+      shapes.push(el(`path.arrow${ahead}`, { d, "stroke-width": width, "data-amount": arrow.amount, ...colour }));
       top += width;
       if (!arrow.shuffled && view.key === null) {
-        shapes.push(el(`text.amount${ahead}`, { x: (x + left) / 2, y: y - 0.5 * unit }, brief(arrow.amount)));
+        shapes.push(el(`text.amount${ahead}`, { x: (x + left) / 2, y: y - width / 2 - 0.5 * unit }, brief(arrow.amount)));
       }
     }
     const wing = total / 2 + 0.28 * unit;
-    shapes.push(shape(`M${neck} ${middle - wing}L${left - 1} ${middle}L${neck} ${middle + wing}z`));
+    const d = `M${neck} ${middle - wing}L${left - 1} ${middle}L${neck} ${middle + wing}z`;
+    shapes.push(el(`path.arrow.head${ahead}`, { d, ...colour }));
   }
   if ($("stage-sort")) {
     const [before, after] = [edges($("stage-partition")), edges($("stage-sort"))];
@@ -66,23 +68,28 @@ function drawArrows(stages, units) {
   $("flow").prepend(el("svg", { "aria-hidden": true }, shapes, all.map((arrow) => threads(arrow, stages))));
 }
 
-/** Joins the followed key's rows in two cards: one to one where they are as many, else to the nearest in order. */
+/** Joins the followed key's rows in two cards. Which row became which is not known, so they pass through one strand. */
 function threads({ from, to, stage, amount }, stages) {
-  const rowsIn = (cell) => [...cell.querySelectorAll(".row.followed")].flatMap((row) => {
+  const rowsIn = (cell) => [...cell.querySelectorAll(".row.followed")].map((row) => {
     const list = row.closest(".rows");
     const reach = list.clientHeight / 2; // a row may be scrolled out of sight
-    const y = Math.min(Math.max(edges(row).middle, edges(list).middle - reach), edges(list).middle + reach);
-    // A line of input may hold a one-word key several times.
-    const mentions = cell.dataset.stage === "split" && followed().pieces.length === 1 ? row.querySelectorAll("mark").length : 1;
-    return Array(mentions || 1).fill(y);
+    return Math.min(Math.max(edges(row).middle, edges(list).middle - reach), edges(list).middle + reach);
   });
   const [starts, ends] = [rowsIn(from), rowsIn(to)];
   if (!amount || !starts.length || !ends.length) return [];
-  const [x1, x2] = [edges(from).right, edges(to).left];
-  const lines = { sort: starts.length, map: ends.length }[stages[stage].name] ?? Math.max(starts.length, ends.length);
-  const classes = flags({ ahead: isAhead(stage), inferred: ["map", "reduce"].includes(stages[stage].name) });
-  return Array.from({ length: lines }, (_, at) => {
-    const [y1, y2] = [starts, ends].map((rows) => rows[Math.floor((at * rows.length) / lines)]);
-    return el(`path.thread${classes}`, { d: `M${x1} ${y1}${curve(x1, y1, x2, y2)}` });
-  });
+  const { name } = stages[stage];
+  const classes = flags({ ahead: isAhead(stage), inferred: name === "map" || name === "reduce" });
+  const strand = (x1, y1, x2, y2) => el(`path.thread${classes}`, { d: `M${x1} ${y1}${curve(x1, y1, x2, y2)}` });
+  const [left, right] = [edges(from).right, edges(to).left];
+  const single = starts.length === 1 || ends.length === 1;
+  if (single && name !== "sort") return starts.flatMap((y1) => ends.map((y2) => strand(left, y1, right, y2)));
+  if (name === "output" && starts.length === ends.length) return starts.map((y, at) => strand(left, y, right, ends[at]));
+  const mean = (rows) => sum(rows, (y) => y) / rows.length;
+  const between = (mean(starts) + mean(ends)) / 2;
+  const [fan, y1, y2] = name === "sort" ? [rem(), mean(starts), mean(ends)] : [(right - left) / 2, between, between];
+  return [
+    starts.map((y) => strand(left, y, left + fan, y1)),
+    strand(left + fan, y1, right - fan, y2),
+    ends.map((y) => strand(right - fan, y2, right, y)),
+  ];
 }

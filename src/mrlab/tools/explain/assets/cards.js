@@ -1,9 +1,11 @@
 // The cards of the flow: one task at one stage, with its records.
 
-const FOLLOWED_ROWS = 4;
+const FOLLOWED_ROWS = 6;
+const LONG_ROW = 60; // characters
 
 function card(title, amount, body, { colour, folded } = {}) {
-  const heading = el("h3", null, el("span", null, title), el("span.soft", null, amount === null ? "" : number(amount)));
+  const heading = el("h3", null, el("span", null, title),
+    amount !== null && el("span.soft", { title: number(amount) }, short(amount)));
   return el(`div.card${flags({ coloured: colour, folded })}`, { "--colour": colour }, heading, body);
 }
 
@@ -34,7 +36,7 @@ function rowList(box, name, most, drawRow, { grouped, gaps = true } = {}) {
   let next = 0;
   let group = null;
   // Where a sample's rows are scattered, one line at the end stands for all the gaps.
-  gaps &&= open || rows.filter(([place], at) => place !== (rows[at - 1]?.[0] ?? -1) + 1).length <= 3;
+  gaps &&= open || rows.filter(([place], at) => place !== (rows[at - 1]?.[0] ?? -1) + 1).length <= Math.min(3, most / 2);
   for (const [at, row] of rows.entries()) {
     const [place, , keys] = row;
     if (gaps) children.push(gap(place - next));
@@ -46,7 +48,9 @@ function rowList(box, name, most, drawRow, { grouped, gaps = true } = {}) {
     else children.push(drawRow(row));
     next = place + 1;
   }
-  children.push(gap(box.count - (gaps ? next : rows.length)), open && el("button.gap", { onclick: toggle }, "Show fewer"));
+  const cutShort = rows.length === box.rows.length && rows.some(([, text]) => text.length > LONG_ROW);
+  children.push(gap(box.count - (gaps ? next : rows.length)));
+  if (open || cutShort) children.push(el("button.gap", { onclick: toggle }, open ? "Show less" : "Show in full"));
   return el(`div.rows${flags({ open })}`, { "data-box": name }, children, !box.count && remark("nothing"));
 }
 
@@ -89,7 +93,7 @@ const CARDS = {
     const label = ([place]) => task !== null && String(first + place).padStart(digits, "\u00a0");
     return card(task === null ? laneName(lane, "split") : visible(lane.file), null, [
       task !== null && input.count > 0 && remark(span),
-      rowList(input, name, room.rows - 1, (row) => lineRow(row, label(row))),
+      rowList(input, name, Math.max(room.rows - 1, 1), (row) => lineRow(row, label(row))),
     ]);
   },
 
@@ -109,14 +113,15 @@ const CARDS = {
   },
 
   partition(lane, name, room) {
-    const most = Math.max(1, Math.floor(room.rows / room.reducers.length) - 1);
+    const most = Math.floor(room.rows / room.reducers.length) - 1;
     const shares = room.reducers.map((unit, at) => {
       const boxes = unit.lanes.map((reducer) => lane.sent[reducer]).filter(Boolean);
       const amount = sum(boxes, (box) => box.count);
       const reducer = story().reducers[unit.lanes[0]];
       const drawRow = (row) => recordRow(row, story().reduce_separator);
-      const rows = !unit.folded && amount > 0 && rowList(boxes[0], `${name}-${unit.lanes[0]}`, most, drawRow, { gaps: false });
-      const title = unit.folded || reducer.number === null ? "for the others" : `for reducer ${reducer.number}`;
+      const rows = !unit.folded && boxes[0]?.rows.length > 0 && (most > 0 || holds(boxes[0], view.key))
+        && rowList(boxes[0], `${name}-${unit.lanes[0]}`, Math.max(most, 1), drawRow, { gaps: false });
+      const title = unit.folded || reducer.number === null ? "for others" : `for reducer ${reducer.number}`;
       const share = card(title, amount, rows, { colour: unit.colour, folded: unit.folded });
       Object.assign(share.dataset, { share: at, amount });
       return share;
@@ -126,7 +131,7 @@ const CARDS = {
 
   sort(lane, name, room) {
     const rows = rowList(lane.input, name, room.rows, (row) => recordRow(row, story().reduce_separator), { grouped: true });
-    return card(lane.number === null ? laneName(lane, "Reducer") : `Reducer ${lane.number} reads`, lane.input.count, rows, room);
+    return card(lane.number === null ? laneName(lane, "Reducer") : `To reducer ${lane.number}`, lane.input.count, rows, room);
   },
 
   reduce(lane, name, room) {
@@ -141,13 +146,11 @@ const CARDS = {
   },
 };
 
-const FOLDED_NOUNS = { split: "split", map: "mapper", combine: "combiner", sort: "reducer", reduce: "reducer", output: "file" };
-
 /** One card for all the tasks that have no room. At a side's first stage it has a button for each. */
 function foldedCard(stage, unit) {
   const lanes = story()[stage.side];
   const boxes = unit.lanes.flatMap((at) => stage.boxes(lanes[at]));
-  const title = `${number(taskCount(unit.lanes.map((at) => lanes[at])))} more${stage.name in FOLDED_NOUNS ? ` ${FOLDED_NOUNS[stage.name]}s` : ""}`;
+  const title = `${number(taskCount(unit.lanes.map((at) => lanes[at])))} more`;
   const button = (at) => el(
     `button${flags({ holds: laneHolds(lanes[at]) })}`,
     { title: `Show ${laneName(lanes[at], stage.side.slice(0, -1))}`, onclick: () => pickLane(stage.side, at) },

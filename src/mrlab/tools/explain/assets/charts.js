@@ -3,8 +3,9 @@
 const panel = (name, title, ...children) => el(`section.panel${name}`, null, el("h2", null, title), children);
 const share = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
 const bar = (part, whole, classes = "") => part > 0 && el(`span.bar${classes}`, { "--size": share(part, whole) });
-const barRow = (label, colour, bars, amount) =>
-  [label, el("span.track", { "--colour": colour }, bars), el("span", null, amount)];
+const barRow = (name, colour, slices, amount) =>
+  [name, el("span.track", { "--colour": colour }, slices), el("span", null, amount)];
+const bars = (rows) => el(`div.bars${flags({ dense: rows.length > 12 })}`, null, rows);
 const label = (text) => el("span", null, text);
 
 function drawCharts() {
@@ -35,9 +36,9 @@ function loadChart(step) {
     const slice = ({ heavy, size }) => el(
       "button.bar.data",
       { "--size": share(size, most), title: `${spelled(heavyText(heavy))}: ${number(size)}`, onclick: () => show({ key: heavy.key }) },
-      size > most / 8 && visible(heavyText(heavy)),
+      size / most > Math.min(0.3, 0.035 * (textWidth(heavyText(heavy)) + 1)) && visible(heavyText(heavy)),
     );
-    const rest = bar(lane.input.count - sum(slices, ({ size }) => size), most, flags({ pale: slices.length }));
+    const rest = bar(lane.input.count - sum(slices, ({ size }) => size), most, ".pale");
     return barRow(label(laneName(lane, "Reducer")), colourOf(lane.number), [slices.map(slice), rest], number(lane.input.count));
   };
   const [reducers, idle] = [taskCount(step.reducers), own.filter((lane) => !lane.input.count).length];
@@ -45,7 +46,7 @@ function loadChart(step) {
     line("The records that each reducer read. ",
       reducers > 1 && total > 0 && `Reducer ${busiest.number} got ${percent(most, total)}, or ${(most * reducers / total).toFixed(1)} times an even share. `,
       idle > 0 && own.length === reducers && `${count(idle, "reducer")} got nothing.`),
-    el("div.bars", null, step.reducers.map(row)));
+    bars(step.reducers.map(row)));
 }
 
 function heaviestChart(step, written) {
@@ -55,7 +56,7 @@ function heaviestChart(step, written) {
   const what = step.partition.length ? `Keys that agree in ${hashedWords(step)} count as one. ` : "";
   return panel(".heaviest", "Heaviest keys",
     line(`The records that the mappers wrote. ${what}The first has ${percent(step.heaviest[0].records, written)} of them.`),
-    el("div.bars", null, step.heaviest.map(row)));
+    bars(step.heaviest.map(row)));
 }
 
 function combinerChart(step, written) {
@@ -68,18 +69,19 @@ function combinerChart(step, written) {
   return panel(".saving", "What the combiner saved",
     el("p.figure", null, sent < written ? percent(written - sent, written) : "Nothing"),
     line(`The mappers wrote ${count(written, "record")}, and ${number(sent)} crossed the network.`),
-    el("div.bars", null, step.reducers.map(row)));
+    bars(step.reducers.map(row)));
 }
 
 function timeChart(step) {
+  const mappers = [...step.mappers].sort((a, b) => (a.number ?? Infinity) - (b.number ?? Infinity));
   const end = Math.max(0, ...[...step.mappers, ...step.reducers].map((lane) => lane.ended));
   const row = (noun, colour) => (lane) => barRow(
     label(laneName(lane, noun)), colour(lane),
     el("span.bar", { "--from": share(lane.started, end), "--size": share(lane.ended - lane.started, end) }),
     seconds(lane.ended - lane.started));
   return panel(".times", "Time of each task",
-    line(`${seconds(end)} in all on the local engine, which runs a task on each core.`),
-    el("div.bars", null, step.mappers.map(row("Mapper", () => NEUTRAL)), step.reducers.map(row("Reducer", (lane) => colourOf(lane.number)))));
+    line(`${seconds(end)} in all on the local engine, which runs one task at a time on each core.`),
+    bars([...mappers.map(row("Mapper", () => NEUTRAL)), ...step.reducers.map(row("Reducer", (lane) => colourOf(lane.number)))]));
 }
 
 function counterTables(step) {

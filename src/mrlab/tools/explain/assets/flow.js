@@ -1,23 +1,24 @@
 // Lays the stages out from left to right, with a row for each mapper and each reducer.
 
-const MOST_LANES = 4;
-const ROWS_PER_SIDE = 20;
+// From the roomiest: the lanes on each side, and the rows that they share. The first that fits the window is drawn.
+const LAYOUTS = [[6, 30], [5, 24], [4, 20], [4, 16], [4, 13], [4, 10], [3, 10], [3, 8], [3, 6]];
 // In rem.
 const CHARACTER = 0.54;
 const NARROWEST = 8;
 const WIDEST = 26;
+const SHORTEST = 22;
 const GAP = 2.3;
 const SHUFFLE_GAP = 6.5;
 
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
 /** The rows of one side: a lane each, and last the lanes that are folded together. */
-function unitsOf(side) {
+function unitsOf(side, most) {
   const lanes = story()[side];
   const all = [...lanes.keys()];
   const busy = all.filter((at) => lanes[at].input.count && lanes[at].number !== null);
   const wanted = [...view.picked[side], ...all.filter((at) => laneHolds(lanes[at])), ...busy, ...all];
-  const shown = new Set([...new Set(wanted)].slice(0, all.length > MOST_LANES ? MOST_LANES - 1 : MOST_LANES));
+  const shown = new Set([...new Set(wanted)].slice(0, all.length > most ? most - 1 : most));
   const colour = (task) => (side === "reducers" ? colourOf(task) : undefined);
   const units = all.filter((at) => shown.has(at)).map((at) => ({ lanes: [at], colour: colour(lanes[at].number) }));
   const rest = all.filter((at) => !shown.has(at));
@@ -26,13 +27,16 @@ function unitsOf(side) {
 
 /** The width that would show most of a stage's rows whole. */
 function naturalWidth(stage) {
-  const rows = story()[stage.side].flatMap(stage.boxes).flatMap((box) => box.rows.slice(0, 12));
+  const boxes = story()[stage.side].flatMap(stage.boxes);
+  const rows = boxes.slice(0, 12).flatMap((box) => box.rows.slice(0, 12));
   const widths = rows
     .map(([, text, keys]) => textWidth(text) + (stage.lines ? 0 : 3 + textWidth(story().keys[keys[0]].text)))
     .sort((a, b) => a - b);
   const extra = { split: 1.3, combine: 2.6, sort: 0.4 }[stage.name] ?? 0;
   const width = (widths[Math.floor(widths.length * 0.9)] ?? 0) * CHARACTER + 1.2 + extra;
-  return Math.min(WIDEST, Math.max(stage.name === "sort" ? 10 : NARROWEST, width));
+  const largest = Math.max(0, ...boxes.map((box) => box.count));
+  const heading = 7 + 0.6 * (short(largest).length + (taskCount(story().reducers) > 10));
+  return Math.min(WIDEST, Math.max(NARROWEST, heading, width));
 }
 
 /** Where the screen is too narrow, the widest columns give way first, and the current stage last. */
@@ -54,11 +58,38 @@ function columnWidths(stages, gaps) {
 const isAhead = (stage) => view.stage !== null && stage > view.stage;
 
 function drawFlow() {
-  const stages = stagesOf(story());
+  const [flow, stages] = [$("flow"), stagesOf(story())];
+  const scrolled = new Map([...flow.querySelectorAll(".rows")].map((rows) => [rows.dataset.box, rows.scrollTop]));
+  const top = $("viewport").getBoundingClientRect().top + scrollY;
+  const room = Math.max(innerHeight - top - $("follow").offsetHeight - rem() / 2, SHORTEST * rem());
+  flow.classList.toggle("following", view.key !== null);
+  flow.style.setProperty("--followed", colourOf(followed()?.reducer ?? 0));
+  // Opening a card must not close up the others.
+  const layouts = view.opened.size ? [view.layout] : LAYOUTS;
+  let units;
+  for (view.layout of layouts) {
+    units = drawCards(stages, ...view.layout);
+    if (flow.offsetHeight <= room) break;
+  }
+  for (const rows of flow.querySelectorAll(".rows.open")) {
+    rows.scrollTop = scrolled.get(rows.dataset.box) ?? 0;
+    rows.addEventListener("scroll", () => drawArrows(stages, units));
+  }
+  drawArrows(stages, units);
+}
+
+/** Returns the units of both sides, each with its cells by stage. */
+function drawCards(stages, mostLanes, rows) {
   const gaps = stages.map(({ name }) => ({ partition: SHUFFLE_GAP, output: 0 })[name] ?? GAP);
   const widths = columnWidths(stages, gaps);
   const size = (at) => ({ "--width": `${widths[at]}rem`, "--gap": `${gaps[at]}rem` });
-  const units = { mappers: unitsOf("mappers"), reducers: unitsOf("reducers") };
+  const units = { mappers: unitsOf("mappers", mostLanes), reducers: unitsOf("reducers", mostLanes) };
+  // The followed key's lanes get most of the room, and idle ones need none.
+  const claim = (name, unit) => {
+    const lane = story()[name][unit.lanes[0]];
+    return unit.folded || !lane.input.count ? 0.5 : laneHolds(lane) ? 3 : 1;
+  };
+  const rowsFor = (name, unit) => Math.max(1, Math.round((rows * claim(name, unit)) / sum(units[name], (each) => claim(name, each))));
 
   const heading = (stage, at) => el(
     `button.cell.stage${flags({ ahead: isAhead(at) })}`,
@@ -68,7 +99,7 @@ function drawFlow() {
 
   const cell = (stage, at, unit) => {
     const lanes = unit.lanes.map((lane) => story()[stage.side][lane]);
-    const room = { rows: Math.floor(ROWS_PER_SIDE / Math.max(units[stage.side].length, 1.5)), reducers: units.reducers, colour: unit.colour };
+    const room = { rows: rowsFor(stage.side, unit), reducers: units.reducers, colour: unit.colour };
     const content = unit.folded ? foldedCard(stage, unit) : CARDS[stage.name](lanes[0], `${stage.name}-${unit.lanes[0]}`, room);
     const properties = { ...size(at), "data-stage": stage.name, "data-amount": sum(lanes.flatMap(stage.boxes), (box) => box.count) };
     return (unit.cells[at] = el(`div.cell${flags({ ahead: isAhead(at), current: at === view.stage })}`, properties, content));
@@ -79,14 +110,6 @@ function drawFlow() {
     return el("div.lane", null, stages.map((stage, at) => stage.side === name && cell(stage, at, unit)));
   }));
 
-  const flow = $("flow");
-  const scrolled = new Map([...flow.querySelectorAll(".rows")].map((rows) => [rows.dataset.box, rows.scrollTop]));
-  fill(flow, el("div.stages", null, stages.map(heading)), el("div.sides", null, side("mappers"), side("reducers")));
-  flow.classList.toggle("following", view.key !== null);
-  flow.style.setProperty("--followed", colourOf(followed()?.reducer ?? 0));
-  for (const rows of flow.querySelectorAll(".rows.open")) {
-    rows.scrollTop = scrolled.get(rows.dataset.box) ?? 0;
-    rows.addEventListener("scroll", () => drawArrows(stages, units));
-  }
-  drawArrows(stages, units);
+  fill($("flow"), el("div.stages", null, stages.map(heading)), el("div.sides", null, side("mappers"), side("reducers")));
+  return units;
 }

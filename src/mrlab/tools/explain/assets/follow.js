@@ -43,8 +43,8 @@ function evidence() {
   const lost = reducers.length > 0 && !reducers.some((lane) => holds(lane.output, view.key));
   return [
     how.length > 0 && `Dotted threads are inferred: those lines ${how.join(" or ")}. `,
-    !mappers.some((lane) => holds(lane.input, view.key)) && (writtenRecords() ? "No input line was found to hold its text. " : "No mapper wrote it: the combiner did. "),
-    lost && "No line from its reducer was found to hold it.",
+    !mappers.some((lane) => holds(lane.input, view.key)) && (writtenRecords() ? "No line of input was traced to it. " : "No mapper wrote it: the combiner did. "),
+    lost && "No line of its reducer was traced to it.",
   ];
 }
 
@@ -54,7 +54,7 @@ function onward() {
   if (!next || story().side_output) return null;
   const lines = new Set(lastLanes(story()).flatMap((lane) => lane.part.rows.filter(isFollowed)).map(([, text]) => text));
   const rows = next.mappers.flatMap((lane) => lane.input.rows).filter(([, text]) => lines.has(text));
-  const keys = [...new Set(rows.flatMap((row) => row[2]))].slice(0, 5);
+  const keys = [...new Set(rows.flatMap((row) => row[2]))].slice(0, 4);
   const buttons = keys.map((key) => keyButton(key, next.keys[key].text, view.step + 1));
   return keys.length > 0 && line(`In step ${view.step + 2}: `, joined(buttons, " "));
 }

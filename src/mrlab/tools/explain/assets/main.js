@@ -8,7 +8,7 @@ function draw() {
   $("back").disabled = !tourStop(-1);
   fill($("sample"), story().sampled && [
     bold("Sample"),
-    `Every count is exact. The records shown are a sample: the first few of ${count(story().keys.length, "key")}, the heaviest among them. Add a key with `,
+    `Every count is exact. The records are a sample: a few for each of ${count(story().keys.length, "key")}, with the heaviest among them. Add a key with `,
     data("--key"), ".",
   ]);
   fill($("suggestions"), story().heaviest.slice(0, 4).map((heavy) => keyButton(heavy.key, heavyText(heavy))));
@@ -29,11 +29,12 @@ function centre(element, scroller) {
 }
 
 function drawSteps() {
+  const roles = ({ programs: { mapper, reducer } }) => (reducer && reducer[0] !== mapper[0] ? ["mapper", "reducer"] : ["mapper"]);
   const tab = (step, at) => [
     el("button", { id: `step-${at}`, "aria-current": at === view.step, onclick: () => show({ step: at }) },
       el("span", null, bold(`Step ${at + 1} `), el("span.soft", null,
         `${count(records(step.mappers, "input"), "line")} in, ${number(records(lastLanes(step), "part"))} out`)),
-      el("small", null, joined(["mapper", "reducer"].filter((role) => step.programs[role]).map((role) => program(step, role)), " | "))),
+      el("small", null, joined(roles(step).map((role) => program(step, role)), " | "))),
     stories[at + 1] && el("span", null, step.side_output ? ["side file ", data(step.side_output), " →"] : "→"),
   ];
   fill($("steps"), stories.length > 1 && stories.map(tab));

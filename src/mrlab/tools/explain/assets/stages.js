@@ -5,7 +5,7 @@ const separatorName = (text) => (text === "\t" ? "tab" : data(text));
 const ruleWords = (rule) =>
   rule.numeric ? `as a number, ${rule.reverse ? "largest" : "smallest"} first` : `as text${rule.reverse ? ", backwards" : ""}`;
 const hashedWords = (step) => step.partition.map((rule) => rule.fields).join(" and ") || "the key";
-const sortWords = (step) => step.sort.map((rule) => `by ${rule.fields} ${ruleWords(rule)}`).join(", then ") || "by the key's bytes";
+const sortWords = (step) => step.sort.map((rule) => `by ${rule.fields} ${ruleWords(rule)}`).join(", then ") || "by their bytes";
 
 /** `side` names the lanes that a stage belongs to. `lines` marks what a script reads or writes, as against records. */
 function stagesOf(step) {
@@ -101,9 +101,10 @@ function partitionCaption(step) {
 
 function sortCaption(step) {
   return [
-    "The ", bold("shuffle"), `: each reducer fetches its partition from every mapper and merges them, sorted ${sortWords(step)}. `,
-    "Records with the same key are now neighbours: a ", bold("group"), ". Values are not sorted.",
-    step.partition.length > 0 && step.key_fields > 1 && " So what must come in order is put in the key: a secondary sort.",
+    "In the ", bold("shuffle"), `, each reducer fetches its partition from every mapper. Keys sort ${sortWords(step)}. `,
+    step.partition.length && step.key_fields > 1
+      ? "Values are never sorted, so all that must come in order is in the key."
+      : ["Equal keys are now neighbours: a ", bold("group"), ". Values are never sorted."],
   ];
 }
 

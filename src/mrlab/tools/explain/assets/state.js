@@ -10,6 +10,7 @@ const view = {
   picked: { mappers: [], reducers: [] },
   // The boxes that show all the rows that the page has for them.
   opened: new Set(),
+  layout: null, // the one of flow.js's LAYOUTS that fits the window
 };
 
 const story = () => stories[view.step];
@@ -51,12 +52,13 @@ function keysInOrder() {
 function show(change) {
   if ((change.step ?? view.step) !== view.step) {
     const same = stories[change.step].keys.findIndex((key) => key.text === followed()?.text);
-    Object.assign(view, { stage: null, key: same < 0 ? null : same, opened: new Set() });
+    Object.assign(view, { stage: null, key: same < 0 ? null : same });
+    view.opened.clear();
   }
   if ("step" in change || "key" in change) view.picked = { mappers: [], reducers: [] };
   Object.assign(view, change);
-  saveAddress();
   draw();
+  saveAddress();
 }
 
 // The address keeps the view, so that a slide can link to one key at one stage.

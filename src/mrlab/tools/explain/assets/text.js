@@ -29,6 +29,7 @@ const flags = (names) => Object.keys(names).filter((name) => names[name]).map((n
 
 const number = (value) => value.toLocaleString("en");
 const brief = (value) => value.toLocaleString("en", { notation: "compact" });
+const short = (value) => (value < 10000 ? number(value) : brief(value));
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const seconds = (value) => (value < 1 ? `${Math.round(value * 1000)} ms` : `${value.toFixed(2)} s`);
 const joined = (items, between) => items.flatMap((item, at) => (at ? [between, item] : [item]));
@@ -43,7 +44,7 @@ function percent(part, whole) {
 
 // detail.py puts this where it shortened a text, and decodes the byte 0xNN to U+DCNN if it is not UTF-8.
 const CUT = "\udfff";
-const UNSEEN = /( +|[\p{Cc}\p{Cf}\p{Cs}\p{Z}])/u;
+const UNSEEN = /( +|[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{DI}])/u;
 
 function signFor(character) {
   const code = character.codePointAt(0);
@@ -71,11 +72,11 @@ function visible(text, marked = []) {
 
 function highlighted(word, marked) {
   const escaped = marked.flatMap((piece) => piece.split(" ")).filter(Boolean).map((piece) => {
-    const edge = (character) => (/\d/.test(character) ? "\\d" : /[a-z]/i.test(character) ? "[a-z]" : "(?!)");
+    const edge = (character) => (/\d/.test(character) ? "\\d" : /[a-z]/i.test(character) ? "[a-zA-Z]" : "(?!)");
     return `(?<!${edge(piece[0])})${piece.replace(/[^\w\u0080-\uffff]/g, "\\$&")}(?!${edge(piece.at(-1))})`;
   });
   if (!escaped.length) return word;
-  const pattern = new RegExp(`(${escaped.sort((a, b) => b.length - a.length).join("|")})`, "i");
+  const pattern = new RegExp(`(${escaped.sort((a, b) => b.length - a.length).join("|")})`, story().ignore_case ? "i" : "");
   return word.split(pattern).map((part, at) => (at % 2 ? el("mark", null, part) : part));
 }
 

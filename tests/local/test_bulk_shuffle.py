@@ -77,7 +77,7 @@ def test_sort_keys_order_text_fields_as_the_comparator(one, other, sort_fields, 
 
 def test_sortable_numbers_never_contradict_the_comparator():
     wholes = [sign + digits for sign in ("", "-") for digits in ("0", "00", "1", "7", "007", "10", "19", "100")]
-    tails = ["", ".", ".0", ".5", ".50", ".05", ".55", "x", ",000", "e5", " "]
+    tails = ["", ".", ".0", ".5", ".50", ".05", ".55", "x", ",000", "e5", " ", "é"]
     numbers = [(whole + tail).encode() for whole in wholes for tail in tails] + [b"abc", b"b", b"+5", b" 5", b".5"]
     for one in numbers:
         for other in numbers:

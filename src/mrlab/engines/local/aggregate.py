@@ -34,6 +34,12 @@ def java_double(number: float) -> str:
         return "NaN" if math.isnan(number) else "-" * (number < 0) + "Infinity"
     if number == 0 or 1e-3 <= abs(number) < 1e7:
         return repr(number)
+    if 2**53 <= abs(number) < 2**63:
+        # Up to version 18, Java prints more digits of these than it needs.
+        whole = int(abs(number))
+        dropped = len(str(1 << max(whole.bit_length() - 55, 0))) - 1
+        kept = str((whole + 10**dropped // 2) // 10**dropped)
+        return f"{'-' * (number < 0)}{kept[0]}.{kept[1:].rstrip('0') or 0}E{len(kept) + dropped - 1}"
     shortest = next(text for places in range(1, 17) if float(text := f"{number:.{places}e}") == number)
     digits, _, exponent = shortest.partition("e")
     return f"{digits}E{int(exponent)}"

@@ -4,6 +4,8 @@ import re
 
 _DIGITS = b"0123456789"
 _MINUS, _POINT = b"-."
+# Java's bytes are signed. With this bit flipped, they are in Java's order.
+_SIGN = 0x80
 # Text that does not count as zero: the first digit after the leading zeros, or after a point and more zeros.
 _NOT_ZERO = re.compile(rb"0*(?:\.0*)?[1-9]")
 _MORE_THAN_ZEROS = re.compile(rb"0*[1-9]")
@@ -20,11 +22,11 @@ def sortable_number(text: bytes) -> bytes:
         return sortable_number(b"0")
     # Equal whole parts are told apart by the byte after them, or else by the very first byte.
     if fraction is None:
-        rest = b"\0" + (stray or text[:1] or b"0")
+        rest = b"\0" + bytes([(stray or text or b"0")[0] ^ _SIGN])
     elif fraction.strip(b"0"):
         rest = fraction.rstrip(b"0") + b"\0"
     else:
-        rest = b"\0" + (minus or whole[:1] or b"0")
+        rest = b"\0" + bytes([(minus or whole or b"0")[0] ^ _SIGN])
     magnitude = len(whole).to_bytes(4) + whole + rest
     return b"\1" + magnitude.translate(_INVERTED) if minus else b"\2" + magnitude
 
@@ -51,7 +53,7 @@ def _compare_unsigned(one: bytes, lead: int, other: bytes, other_lead: int) -> i
     digits, other_digits = len(one) - len(one.lstrip(_DIGITS)), len(other) - len(other.lstrip(_DIGITS))
     if (byte == _POINT and not other_digits) or (other_byte == _POINT and not digits):
         return _compare_fractions(one, other)
-    return digits - other_digits or byte - other_byte
+    return digits - other_digits or (byte ^ _SIGN) - (other_byte ^ _SIGN)
 
 
 def _compare_fractions(one: bytes, other: bytes) -> int:

@@ -43,6 +43,17 @@ def test_the_tutorials_requests():
             assert response.headers["Content-Type"] == "text/plain; charset=utf-8"
 
 
+def test_a_name_typed_into_curl_unescaped(tmp_path):
+    (tmp_path / "items.txt").write_text("张三\t歌\n", encoding="utf-8")
+    with (
+        running([*SERVE, tmp_path / "items.txt", "--port", "0"]) as address,
+        socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2]))) as connection,
+        connection.makefile("rb") as response,
+    ):
+        connection.sendall("GET /?userid=张三 HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
+        assert response.read().decode().endswith("\r\n\r\n歌")
+
+
 @pytest.fixture
 def recommend_script(tmp_path):
     """In a folder with a space, beside a launcher that uses the tests' own mrlab."""

@@ -8,9 +8,13 @@ import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import cast
+from urllib.parse import quote
 
 from flask import Flask, Response, request
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from mrlab.model.errors import UsageError
@@ -22,6 +26,16 @@ Recommendations = Mapping[str, Sequence[str]]
 
 _BETWEEN_ITEMS = re.compile(r"\x01|\^A")
 _QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
+
+
+class _Parser(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        """curl sends ?userid=张三 as it is typed, and waitress takes only escaped addresses."""
+        super().parse_header(re.sub(rb"[\x80-\xff]+", lambda raw: quote(raw[0]).encode(), header_plus))
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
 
 
 def load_recommendations(path: Path, encoding: str | None = None, skip_lines: int = 0) -> Recommendations:
@@ -75,7 +89,8 @@ def serve(recommendations: Recommendations, port: int, on_listening: Callable[[s
         raise UsageError(f"Port {port} {reason}.", "Choose another with --port.") from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     with listener:
-        server = create_server(make_app(recommendations), sockets=[listener])
+        server = cast(BaseWSGIServer, create_server(make_app(recommendations), sockets=[listener]))
+        server.channel_class = _Channel
         on_listening(f"http://{HOST}:{listener.getsockname()[1]}")
         server.run()
 

@@ -8,6 +8,7 @@ from functools import cache
 SEPARATORS = ",;，\t"
 QUOTED = r'"[^"]*(?:""[^"]*)*"'
 CONTROL = re.compile(r"[\x00-\x1f]")
+FILLER = re.compile(r"[\s_#-]")
 
 
 def split_fields(line: str, separators: str = SEPARATORS) -> Iterator[str]:
@@ -35,7 +36,7 @@ def as_name(field: str) -> str:
 
 def as_column_name(field: str) -> str:
     """`User ID`, `user_id` and `userId` all become `userid`."""
-    return re.sub(r"[\s_#-]", "", field).lower()
+    return FILLER.sub("", field).lower()
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from input_lines import skip_without_digits
 from table_fields import split_fields
@@ -23,6 +24,7 @@ def parse_reading(line: str) -> tuple[date, str]:
     return parse_date(fields[0]), parse_temperature(fields[2])
 
 
+@lru_cache(maxsize=1000)  # readings repeat their dates and temperatures
 def parse_date(field: str) -> date:
     match = DATE.fullmatch(field)
     if not match:
@@ -33,6 +35,7 @@ def parse_date(field: str) -> date:
         raise ValueError(f"the calendar has no {field}") from None
 
 
+@lru_cache(maxsize=1000)
 def parse_temperature(field: str) -> str:
     """One spelling for each value, since Hadoop's comparator reads characters: +034.0 becomes 34, and -0 becomes 0."""
     match = TEMPERATURE.fullmatch(field.replace("−", "-"))

@@ -114,6 +114,8 @@ def test_word_count_skips_nothing(tmp_path):
         ("friends", 'tom,"cat', "not closed"),
         ("friends", 'tom,"c\tat"', "a tab or a control character"),
         ("recommend", "zhangsan", "expected a user, a tab and an item"),
+        ("recommend", "movieId,userId", "the user must be the first column"),
+        ("recommend", "id,user,item", "the user must be the first column"),
         ("recommend", "\tsong\t5", "expected a user, a tab and an item"),
         ("recommend", "lisi\ta\x01b", "a tab or a control character"),
     ],

@@ -4,13 +4,13 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mrlab.engines.base import Watcher
 from mrlab.model.errors import UsageError
 from mrlab.model.failure import JobFailed, StepFailed
-from mrlab.model.job import REDUCES, Job, Step
+from mrlab.model.job import REDUCES, Job, Step, StreamingStep
 from mrlab.model.jobfile import JOB_FILE, JobFile, read_job_file
 from mrlab.model.listing import list_input, list_paths
 from mrlab.model.paths import own_command
@@ -67,6 +67,9 @@ class Prepared:
         return [self.local_step(step, watcher) for step in self.job.steps]
 
     def local_step(self, step: Step, watcher: Watcher) -> Step:
+        if self.uses_mrjob and isinstance(step, StreamingStep):
+            # Where setuptools is installed, mrjob's `import distutils` would load all of it in each task.
+            step = replace(step, environment={**step.environment, "SETUPTOOLS_USE_DISTUTILS": "stdlib"})
         if not self.requirements:
             return step
         from mrlab.tools.packages import with_local_packages

@@ -14,6 +14,7 @@ from mrlab.model.jobfile import JOB_FILE
 from mrlab.model.paths import shown
 from mrlab.model.streaming_args import split_command
 from mrlab.model.words import join_command
+from mrlab.tools.explain.pagefile import is_page
 from mrlab.tools.inputs import marked_encoding
 
 # A larger file in the job's folder is taken for input that lies around, unless `files` names it.
@@ -154,7 +155,7 @@ class Cargo:
                 continue
             if _UNSHIPPABLE.search(path.name):
                 self._watcher.note(f"{shown(path)} is not shipped: Hadoop cannot take that name.")
-            elif path.is_file():
+            elif path.is_file() and not is_page(path):
                 yield path
             elif path.is_dir() and not _stays_behind(path) and not folder.resolve().is_relative_to(path.resolve()):
                 yield from self._worth_shipping(path, left_out)

@@ -15,7 +15,7 @@ from mrlab.model.paths import cached
 
 PACKAGES = "mrlab-packages"
 # mrjob imports distutils and pipes, which left the standard library in 3.12 and 3.13.
-_MRJOB = ("mrjob==0.7.4", "setuptools; python_version >= '3.12'", "standard-pipes; python_version >= '3.13'")
+_MRJOB = ("mrjob==0.7.4", "standard-distutils; python_version >= '3.12'", "standard-pipes; python_version >= '3.13'")
 _WHICH_PYTHON = "import sys, sysconfig; print(sys.implementation.cache_tag, sysconfig.get_platform())"
 
 

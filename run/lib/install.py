@@ -61,6 +61,9 @@ def install(folder: Path, extras: str = "") -> None:
         if not has_pip(python):
             venv.create(folder, clear=True, symlinks=sys.platform != "win32", with_pip=True)
         pip = [str(python), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-input"]
+        # Half of pip's time goes to compiling modules, most of which are never imported.
+        if not os.environ.get("PYTHONDONTWRITEBYTECODE"):
+            pip.append("--no-compile")
         if mirror := pip_mirror():
             pip += ["--index-url", mirror]
         # Standard output is for the job's result.

@@ -37,7 +37,7 @@ compose_up() {
   for ((number = 2; number <= $1; number++)); do profiles=$profiles,worker$number; done
   # The second try is for when another run was creating the same containers.
   for number in 1 2; do
-    said=$(COMPOSE_PROFILES=${profiles#,} compose up --wait --wait-timeout 180 --no-build "${@:2}" 2>&1) && return
+    said=$(COMPOSE_PROFILES=${profiles#,} compose up --wait --wait-timeout 300 --no-build "${@:2}" 2>&1) && return
     sleep 2
   done
   case $said in
@@ -191,7 +191,7 @@ in_container() {
   if [ -t 0 ] && [ -t 1 ] && [ -t 2 ] && [ "${TERM_PROGRAM-}" != mintty ]; then options+=(--tty); fi
   # The volume keeps mrlab's libraries and cache. It takes from /var/tmp the mode that lets any user write.
   exec docker run --rm --init --interactive --security-opt no-new-privileges --workdir "$folder" "${options[@]}" \
-    --volume mrlab-launcher:/var/tmp --env "HOME=/var/tmp/mrlab-$UID" \
+    --volume "${COMPOSE_PROJECT_NAME:-mrlab}-launcher:/var/tmp" --env "HOME=/var/tmp/mrlab-$UID" \
     --env MRLAB_COMMAND --env MRLAB_ON --env MRLAB_PIP_MIRROR "$image" "$@"
 }
 

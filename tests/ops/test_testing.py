@@ -49,7 +49,7 @@ def test_files_go_in_and_come_out_unchanged(lab, tmp_path):
 def test_a_command_that_fails_shows_its_words(lab):
     assert lab.exec("cat", stdin="世界").stdout == "世界"
     assert lab.exec("sh", "-c", "exit 3", check=False).returncode == 3
-    with pytest.raises(MrlabError, match="exit code 2.\nls: cannot access '/absent'"):
+    with pytest.raises(MrlabError, match=r"exit code 2\.\nls: cannot access '/absent'"):
         lab.exec("ls", "/absent")
 
 

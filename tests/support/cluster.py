@@ -29,14 +29,19 @@ for line in sys.stdin:
 """
 
 
-def start_mrlab(*words, variables, **options):
-    source = str(Path(package.__file__).parents[1])
+def start(*words, variables=None, **options):
+    """The program finds the mrlab that it was installed with, whatever PYTHONPATH the tests run under."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "mrlab", *map(str, words)],
-        env={**os.environ, "PYTHONPATH": source, **variables},
+        list(map(str, words)),
+        env={**os.environ, "PYTHONPATH": "", **(variables or {})},
         **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
         encoding="utf-8",
     )
+
+
+def start_mrlab(*words, variables, **options):
+    variables = {"PYTHONPATH": str(Path(package.__file__).parents[1]), **variables}
+    return start(sys.executable, "-P", "-m", "mrlab", *words, variables=variables, **options)
 
 
 def finish(process, seconds=400):
@@ -50,10 +55,18 @@ def finish(process, seconds=400):
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
-def mrlab(*words, variables, status=0, **options):
-    done = finish(start_mrlab(*words, variables=variables, **options))
+def ended(process, status):
+    done = finish(process)
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def run(*words, status=0, **options):
+    return ended(start(*words, **options), status)
+
+
+def mrlab(*words, status=0, **options):
+    return ended(start_mrlab(*words, **options), status)
 
 
 def docker(*words, variables=None, check=True):
@@ -163,3 +176,11 @@ class HeldJob:
             assert re.search(r"^(Error: |Cause)", done.stderr, re.MULTILINE)
             assert not re.search(r"^\s*at [\w.$]+\(", done.stderr, re.MULTILINE), "a Java stack trace"
         return done
+
+
+def path_with(folder, *commands):
+    """A value for PATH that finds these commands and no others."""
+    folder.mkdir()
+    for command in commands:
+        (folder / command).symlink_to(shutil.which(command))
+    return str(folder)

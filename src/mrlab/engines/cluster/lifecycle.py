@@ -19,7 +19,7 @@ from mrlab.engines.cluster.settings import Settings
 from mrlab.engines.cluster.workers import count_workers, profiles, retire_workers
 from mrlab.model.errors import MrlabError, UsageError
 
-START_SECONDS = 180
+START_SECONDS = 300
 USUAL_START_SECONDS = 20
 # How long a problem may last once every daemon has joined, before it counts as one that will not pass.
 SETTLE_SECONDS = 10
@@ -144,7 +144,7 @@ def wait_until_ready(lab: Lab) -> Report:
         if failing or not report.services or time.monotonic() > deadline:
             late = Problem(f"The lab was not ready after {START_SECONDS} s.", f"{typed('status')} shows how far it is.")
             raise as_error(report.problems or [late])
-        time.sleep(0.5)
+        time.sleep(1)
 
 
 def _wait_for_health_checks(lab: Lab) -> Containers:

@@ -41,6 +41,11 @@ class DockerEngine:
         # With a format, `docker info` succeeds even where no engine answers. `docker version` does not.
         docker("version", variables=settings.variables, timeout=30)
         info = json.loads(docker("info", "--format", "{{json .}}", variables=settings.variables))
+        if "ServerVersion" not in info:
+            raise MrlabError(
+                "The `docker` command here belongs to another engine, such as Podman, which mrlab does not support.",
+                "Install Docker from https://docs.docker.com/get-docker/ or use `--on local`.",
+            )
         plugins = {plugin["Name"]: plugin.get("Version", "") for plugin in info["ClientInfo"]["Plugins"] or ()}
         return cls(
             version=info["ServerVersion"],

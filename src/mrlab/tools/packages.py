@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrlab.engines.base import Watcher
+from mrlab.engines.cluster.settings import Settings
 from mrlab.engines.hadoop.builds import install_failed
 from mrlab.model.job import Step, StreamingStep
 from mrlab.model.paths import cached
@@ -21,8 +22,10 @@ def with_local_packages(step: Step, requirements: Path, watcher: Watcher) -> Ste
     def install(target: Path) -> None:
         watcher.note("Installing requirements.txt for this machine, once.")
         target.mkdir()
+        mirror = Settings.read({}).variables.get("MRLAB_PIP_MIRROR")
+        options = ["--quiet", "--target", str(target), *(["--index-url", mirror] if mirror else [])]
         pip = subprocess.run(
-            [sys.executable, "-m", "pip", "install", "--quiet", "--target", target, "-r", requirements.name],
+            [sys.executable, "-m", "pip", "install", *options, "-r", requirements.name],
             cwd=requirements.parent,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -18,7 +18,7 @@ RUN apt-get update \
 FROM jdk AS java
 RUN jlink --output /opt/java --no-header-files --no-man-pages --add-modules \
 java.se,jdk.charsets,jdk.compiler,jdk.crypto.ec,jdk.httpserver,jdk.jartool,jdk.jcmd,jdk.jdeps,jdk.jdwp.agent,\
-jdk.localedata,jdk.management,jdk.naming.dns,jdk.net,jdk.security.auth,jdk.unsupported,jdk.zipfs \
+jdk.jfr,jdk.localedata,jdk.management,jdk.naming.dns,jdk.net,jdk.security.auth,jdk.unsupported,jdk.zipfs \
  && /opt/java/bin/java -Xshare:dump
 
 
@@ -28,8 +28,14 @@ WORKDIR /build
 COPY pom.xml build/maven-settings.xml ./
 RUN MAVEN_MIRROR=${MAVEN_MIRROR:-https://repo.maven.apache.org/maven2} \
     mvn --batch-mode --no-transfer-progress --strict-checksums --settings maven-settings.xml package
-COPY build/lay-out.sh ./
-RUN ./lay-out.sh
+COPY build/lay-out.sh src/*.java ./
+RUN bash lay-out.sh
+
+
+FROM base AS loopback
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
+COPY src/loopback.c /
+RUN gcc -shared -fPIC -O2 -Wall -Werror -o /loopback.so /loopback.c
 
 
 FROM base AS system
@@ -37,7 +43,7 @@ FROM base AS system
 RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates curl libnss-unknown nginx procps \
       python3 python3-pip python3-venv python-is-python3 \
- && rm -rf /var/lib/apt/lists/* /usr/lib/python3*/EXTERNALLY-MANAGED \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/lib/python3*/EXTERNALLY-MANAGED \
  && ln -s /usr/bin/python3 /usr/local/bin/python \
  && ln -s /usr/bin/python3 /usr/local/bin/python3
 ARG PIP_MIRROR
@@ -55,12 +61,14 @@ RUN --mount=source=build/classes.txt,target=/classes.txt \
 
 
 FROM archive
+# SETUPTOOLS_USE_DISTUTILS halves the start of each mrjob task, which would otherwise import all of setuptools.
 ENV JAVA_HOME=/opt/java \
     HADOOP_CONF_DIR=$HADOOP_HOME/etc/hadoop \
     HADOOP_COMMON_HOME=$HADOOP_HOME HADOOP_HDFS_HOME=$HADOOP_HOME \
     HADOOP_MAPRED_HOME=$HADOOP_HOME HADOOP_YARN_HOME=$HADOOP_HOME \
     HADOOP_LOG_DIR=/var/log/hadoop \
     HADOOP_USER_NAME=root \
+    SETUPTOOLS_USE_DISTUTILS=stdlib \
     PATH=$HADOOP_HOME/bin:/opt/java/bin:$PATH
 # To libnss-unknown every ID looks taken. A new volume takes its owner from the folder it is first mounted on.
 RUN useradd --non-unique --uid 9000 --create-home hadoop \
@@ -69,6 +77,7 @@ RUN useradd --non-unique --uid 9000 --create-home hadoop \
  && printf '%s\n' "PATH=$PATH" >/etc/profile.d/hadoop.sh \
  && mkdir $HADOOP_HOME/bin \
  && for name in hadoop hdfs yarn mapred; do ln -s ../libexec/launch $HADOOP_HOME/bin/$name; done
+COPY --from=loopback /loopback.so $HADOOP_HOME/lib/
 COPY --chmod=755 libexec/ $HADOOP_HOME/libexec/
 COPY --chmod=755 conf/ $HADOOP_CONF_DIR/
 # mrlab compares this copy with the checkout to tell whether the image is out of date.

@@ -13,11 +13,12 @@ mv hadoop-mapreduce-* "$share/mapreduce/"
 mv hadoop-{streaming,distcp,archives}-* "$share/tools/lib/"
 mv ./*.jar "$share/common/lib/"
 
-# A class-data archive serves only JVMs whose class path starts with its own. A jar that merely lists the others
-# is a start that all of them can share.
+# A class-data archive serves only JVMs whose class path starts with its own. A jar that lists all the others is a
+# start that they can share. It also holds the lab's own classes.
 cd "$share"
+javac -nowarn -cp 'common/*:common/lib/*' -d /tmp/classes /build/*.java
 {
   echo "Class-Path: "
   printf '  %s\n' {common,hdfs,mapreduce,yarn,tools/lib,common/lib}/*.jar
 } >/tmp/manifest
-jar --create --file classpath.jar --manifest /tmp/manifest
+jar --create --file classpath.jar --manifest /tmp/manifest -C /tmp/classes .

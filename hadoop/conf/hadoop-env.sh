@@ -7,8 +7,13 @@ HADOOP_BASE_CLASSPATH=$HADOOP_HOME/share/hadoop/classpath.jar:$HADOOP_CONF_DIR:$
 flags=(
   # Load classes from the archive, at its own address so that all JVMs share one copy in memory.
   "-XX:SharedArchiveFile=$HADOOP_HOME/classes.jsa" -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0
-  # The JVM's own warnings go to standard output, where they would end up among results.
-  -Xlog:disable
+  # Java 17 crashes on some old classes in a read-only archive (JDK-8302795). Naming any flight recorder option
+  # maps it copy-on-write, and records nothing.
+  -XX:FlightRecorderOptions=stackdepth=64
+  # The JVM's own warnings would end up among results, or be taken for errors by mrjob.
+  -Xlog:disable -XX:-PrintWarnings
+  # Classes built on libraries as old as Hadoop's cannot be verified ahead, and would be again in every JVM.
+  -XX:-BytecodeVerificationRemote
   # These heaps are small: the serial collector needs no threads and the least memory.
   -XX:+UseSerialGC
   # No statistics file in /tmp, and no thread to update it.
@@ -17,16 +22,21 @@ flags=(
   -Djdk.lang.Process.launchMechanism=vfork
   # Guice and JAXB define classes by reflection, which Java 17 forbids by default.
   --add-opens=java.base/java.lang=ALL-UNNAMED
+  "-Djava.util.logging.config.file=$HADOOP_CONF_DIR/logging.properties"
+  # JAXB would generate a class for each field of each REST reply.
+  -Dcom.sun.xml.bind.v2.bytecode.ClassTailor.noOptimize=true
   -Djava.net.preferIPv4Stack=true
 )
 export HADOOP_JVM_OPTS="${flags[*]}"
 
 # The optimising compiler pays off only in tasks that work through a lot of data.
-export HADOOP_QUICK_JVM_OPTS="$HADOOP_JVM_OPTS -XX:TieredStopAtLevel=1"
+quick="$HADOOP_JVM_OPTS -XX:TieredStopAtLevel=1"
 
-HADOOP_COMMAND_OPTS="$HADOOP_QUICK_JVM_OPTS -Xms64m -Xmx1000m"
+# src/PromptCommit.java says how it saves each job a second.
+export HADOOP_MASTER_OPTS="$quick -Dlog4j.configuratorClass=mrlab.PromptCommit"
+HADOOP_COMMAND_OPTS="$quick -Xms64m -Xmx1000m"
 # A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
-HADOOP_DAEMON_OPTS="$HADOOP_QUICK_JVM_OPTS -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+HADOOP_DAEMON_OPTS="$quick -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
 
 # glibc would otherwise keep a pool of memory for each of a JVM's threads.
 export MALLOC_ARENA_MAX=1

@@ -33,11 +33,11 @@
        needs it moved to the end. -->
   <property>
     <name>mapreduce.application.classpath</name>
-    <value>$HADOOP_HOME/share/hadoop/classpath.jar,$HADOOP_CONF_DIR</value>
+    <value>$HADOOP_CONF_DIR</value>
   </property>
   <property>
     <name>yarn.app.mapreduce.am.admin-command-opts</name>
-    <value>$HADOOP_QUICK_JVM_OPTS $HADOOP_PORT_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
+    <value>$HADOOP_MASTER_OPTS $HADOOP_PORT_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
   </property>
   <property>
     <name>mapreduce.admin.map.child.java.opts</name>

@@ -111,6 +111,12 @@
 
   <!-- ===== Speed ===== -->
 
+  <!-- Lists all of Hadoop's jars. The class-data archive needs it first. -->
+  <property>
+    <name>yarn.application.classpath</name>
+    <value>$HADOOP_HOME/share/hadoop/classpath.jar</value>
+  </property>
+
   <!-- Containers are handed out on a node's heartbeat. -->
   <property>
     <name>yarn.resourcemanager.nodemanagers.heartbeat-interval-ms</name>

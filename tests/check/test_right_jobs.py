@@ -67,6 +67,11 @@ JOBS = {
     "only a total, under one key": job(
         each_sale("out('all', amount)"), script("out(sum(int(line.split()[1]) for line in sys.stdin))")
     ),
+    "a sentinel ends the last group": job(
+        each_sale("out(product, amount)", after="out('~', 0)"),
+        current_key("out(current, total)", flush=False),
+        reducers=1,
+    ),
     "number of groups": job(AMOUNTS, each_group("n += 1", "n = 0", "out(n)"), reducers=1),
     "sums without their keys": job(AMOUNTS, each_group("out(sum(map(int, values)))")),
     "steps from key to key": job(
@@ -169,7 +174,8 @@ JOBS = {
             "import zlib\nR = int(os.environ['mapreduce_job_reduces'])",
         ),
         each_group(
-            "if key[1] == '*': total = sum(int(row[2]) for row in rows)\nelse: out(key[1], sum(int(row[2]) for row in rows) / total)",
+            "if key[1] == '*': total = sum(int(row[2]) for row in rows)\n"
+            "else: out(key[1], sum(int(row[2]) for row in rows) / total)",
             key="row[:2]",
         ),
         key_fields=2,

@@ -74,9 +74,7 @@ def _show_finding(number: int, finding: Finding, report: Report, width: int) -> 
         answer(f"{_MARGIN}in {', '.join(map(str, place))}")
     paragraph(finding.explanation)
     if finding.input:
-        answer(
-            f"\n{_MARGIN}{counted(finding.input_count, 'line')} of the input {'shows' if finding.input_count == 1 else 'show'} it:"
-        )
+        answer(f"\n{_MARGIN}It shows on {counted(finding.input_count, 'line')} of the input:")
         places = [f"{PurePath(line.file).name}:{line.line}" for line in finding.input]
         room = max(map(cell_len, places))
         for name, line in zip(places, finding.input, strict=True):

@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from os.path import commonprefix
 
 from mrlab.model.failure import Role
 from mrlab.tools.check.bench import Bench, StepRun
 from mrlab.tools.check.compare import compare
 from mrlab.tools.check.experiment import Evidence
-from mrlab.tools.check.keys import lacks_sort_field, without_separator
+from mrlab.tools.check.keys import lacks_sort_field, shared_start, without_separator
 from mrlab.tools.check.last_group import groups_of, late_group, reduce_groups
 from mrlab.tools.check.sample import rows_of
 from mrlab.tools.check.trial import Topic
@@ -102,15 +101,19 @@ def _splits(bench: Bench, evidence: Evidence) -> Verdict:
 
 
 def _loses_first_line(bench: Bench, run: StepRun) -> bool:
-    """A line gives nothing when it comes first, and something when it comes again."""
+    """A line gives nothing when it comes first, and the same after any other line."""
     file = max(run.source, key=lambda file: len(file.lines))
 
-    def output(line: bytes, times: int) -> Counter[bytes]:
-        lines = (line.rstrip(b"\r\n") + b"\n",) * times
-        return _mapped(bench.map(replace(run, mapped=(), source=(replace(file, lines=lines, numbers=(1, 2)[:times]),))))
+    def output(*lines: bytes) -> Counter[bytes]:
+        ended = tuple(line.rstrip(b"\r\n") + b"\n" for line in lines)
+        source = (replace(file, lines=ended, numbers=(1, 2)[: len(lines)]),)
+        return _mapped(bench.map(replace(run, mapped=(), source=source)))
 
     lines = [line for line in file.lines[1:] if line.strip()]
-    return any(not output(line, 1) and output(line, 2) for line in {*lines[:2], *lines[-1:]})
+    return any(
+        not output(line) and output(line, line) and output(line, line) == output(file.lines[0], line)
+        for line in dict.fromkeys([*lines[-1:], *lines[:2]])
+    )
 
 
 def _reducers(bench: Bench, evidence: Evidence) -> Verdict:
@@ -128,7 +131,7 @@ def _has_a_clean_border(bench: Bench, run: StepRun) -> bool:
     groups = groups_of(run)
     if len(groups) < 2:
         return True
-    shared = [len(commonprefix([one.name, other.name])) for one, other in pairwise(groups)]
+    shared = [shared_start(one.name, other.name) for one, other in pairwise(groups)]
     for border in sorted(range(1, len(groups)), key=lambda at: shared[at - 1])[:_BORDERS_TRIED]:
         first, second = (reduce_groups(bench, run, *half) for half in (groups[:border], groups[border:]))
         if not (first.crash or second.crash or compare(first.rows + second.rows, run.rows, ordered=False)):

@@ -41,7 +41,7 @@ def check(request: Request, options: Options, watcher: Watcher | None = None) ->
     if any(entry.java for entry in read_job_file(find_job(request.job, Watcher())).step):
         raise UsageError(
             f"{request.job} has a Java step, and check runs jobs on the local engine, which has no Java.",
-            f"It takes streaming and mrjob jobs. Compare `{own_command()} run` with --reducers 1 and --reducers 3 instead.",
+            f"It takes streaming and mrjob jobs. For this one, compare `{own_command()} run` with --reducers 1 and 3.",
         )
     with prepare(request, watcher) as prepared, ThreadPoolExecutor(min(cores() + 1, 8)) as pool:
         bench = Bench(
@@ -77,7 +77,7 @@ class _Checker:
         expected = None if narrowed else find_expected(options.expect, request, self._prepared, self._notes)
         if not self._is_whole and not options.lines:
             self._notes.append(
-                f"The trials ran on a sample of {self._lines:,} of the {self._input.lines:,} lines. --sample N takes more."
+                f"The trials ran on a sample: {self._lines:,} of {self._input.lines:,} lines. --sample N takes more."
             )
         try:
             self._try_all(expected)
@@ -105,9 +105,7 @@ class _Checker:
         search = Search(experiments, self._source, self._pool)
         runs = experiments.baseline(self._source)
         if crash := runs[-1].crash:
-            raise UsageError(
-                f"Step {crash.step} fails on these lines alone, so there is no result to compare.", "Name more lines."
-            )
+            raise UsageError(f"Step {crash.step} fails on these lines alone.", "Name more lines.")
         if self._replay:
             search.run([[self._replay]])
         else:
@@ -117,6 +115,8 @@ class _Checker:
                 search.run([[Trial.of(0, defaults=True)]])
             if search.evidence or self._effort is THOROUGH:  # last, so that a clock has had time to move
                 search.run([Trial.of(run.number, reruns=1)] for run in runs)
+        if experiments.forgave_a_digit and not search.evidence:
+            self._notes.append("Some results differ by one in their last decimal digit, which was taken for rounding.")
         causes = one_for_each_fault(list(self._pool.map(lambda each: find_cause(self._bench, each), search.evidence)))
         if causes and not self._replay:
             self._watcher.note("Looking for the smallest example…")
@@ -124,7 +124,7 @@ class _Checker:
         self._checks += summarize(search, self._findings, bool(self._replay))
         if search.left:
             self._notes.append(
-                f"{counted(len(search.left), 'trial')} did not start within {PATIENCE * self._options.timeout:g} s. "
+                f"{counted(len(search.left), 'trial')} did not start in {PATIENCE * self._options.timeout:g} s. "
                 "Lower --sample, or raise --timeout."
             )
         if not self._replay:
@@ -149,7 +149,7 @@ class _Checker:
         if len(numbered(self._sample)) < self._input.lines:
             raise UsageError(
                 f"The job runs on the whole input, but step {crash.step} fails on a sample of its lines.",
-                f"Check a smaller input that is complete in itself, or all of this one with --sample {self._input.lines}.",
+                f"Check a small input that is complete in itself, or all of this with --sample {self._input.lines}.",
             )
         raise Crashed(crash, self._writer.failure(crash))
 

@@ -29,13 +29,12 @@ def within_noise(one: bytes, other: bytes) -> bool:
     if one.lstrip(b"-").isdigit() and other.lstrip(b"-").isdigit():
         return False
     a, b = float(one), float(other)
-    if math.isclose(a, b, rel_tol=1e-14):
+    gap = abs(a - b)
+    if math.isclose(a, b, rel_tol=1e-13) or (not (a and b) and gap < 1e-9):
         return True
-    # Noise fills all of a float's digits, except where it is all that is left of a sum that should be 0.
+    # Taking large numbers from each other leaves more noise than that. It shows in filling all of a float's digits.
     noisy = max(len(Decimal(number.decode()).as_tuple().digits) for number in (one, other)) >= 12
-    if abs(a) < 1e-9 and abs(b) < 1e-9 and (not (a and b) or (noisy and max(abs(a), abs(b)) < 1e-12)):
-        return True
-    return noisy and math.isclose(a, b, rel_tol=1e-9) and abs(a - b) < 1e-4
+    return noisy and (gap < (1e-9 if a and b else 1e-6) or (gap < 1e-4 and math.isclose(a, b, rel_tol=1e-7)))
 
 
 def within_last_digit(one: bytes, other: bytes) -> bool:

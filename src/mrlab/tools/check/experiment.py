@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from mrlab.tools.check.bench import Bench, Crash, StepRun
 from mrlab.tools.check.compare import Difference, compare, within_last_digit
-from mrlab.tools.check.last_group import late_group
+from mrlab.tools.check.last_group import ends_with_a_sentinel, late_group
 from mrlab.tools.check.sample import Source
 from mrlab.tools.check.trial import Setup, Topic, Trial
 
@@ -68,6 +68,7 @@ class Experiments:
         self.bench = bench
         self.base = base
         self.ordered = ordered
+        self.forgave_a_digit = False
 
     def baseline(self, source: Source, until: int | None = None) -> list[StepRun]:
         return self.bench.run(source, dict.fromkeys(list(self.bench.steps)[:until], self.base))
@@ -79,7 +80,10 @@ class Experiments:
             counts = range(1, trial.get("reruns") + 1)
             return next(filter(None, (self._contrast(trial.but(reruns=count), source) for count in counts)), None)
         evidence = self._contrast(trial, source)
-        return None if not evidence or self._is_rounding(evidence) else evidence
+        if evidence and self._is_rounding(evidence):
+            self.forgave_a_digit = True
+            return None
+        return evidence
 
     def differ(self, one: StepRun, other: StepRun) -> Difference | None:
         return compare(one.rows, other.rows, self.ordered)
@@ -101,7 +105,7 @@ class Experiments:
         if control[-1].crash or varied[-1].crash:
             return None if control[-1].crash and varied[-1].crash else Evidence(trial, source, control, varied)
         difference = self.differ(control[-1], varied[-1])
-        return difference and Evidence(trial, source, control, varied, difference)
+        return Evidence(trial, source, control, varied, difference) if difference else None
 
     def _later_steps_get_the_same(self, one: StepRun, other: StepRun) -> bool:
         """Where their input is cut is a matter for their own trials, and their shuffle undoes its order."""
@@ -125,7 +129,7 @@ class Experiments:
 
     def _last_group(self, trial: Trial, source: Source) -> Evidence | None:
         *earlier, run = self.baseline(source, trial.step)
-        if run.crash or not (found := late_group(self.bench, run)):
+        if run.crash or not (found := late_group(self.bench, run)) or ends_with_a_sentinel(self.bench, run):
             return None
         alone, followed = found
         difference = compare(alone.rows, followed.rows, ordered=False)

@@ -148,7 +148,7 @@ class Writer:
 
 
 def text(line: bytes) -> str:
-    decoded = line.rstrip(b"\r\n").decode(errors="backslashreplace")
+    decoded = line.rstrip(b"\r\n").decode("utf-8-sig", "backslashreplace")
     return decoded[:_MOST_CHARACTERS] + "…" * (len(decoded) > _MOST_CHARACTERS)
 
 

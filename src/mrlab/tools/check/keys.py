@@ -1,6 +1,21 @@
 """What can be seen in a mapper's output without another run."""
 
+from collections.abc import Iterable
+from functools import cmp_to_key
+from itertools import takewhile
+
+from mrlab.engines.local import KeyRules, Pair
 from mrlab.tools.check.bench import StepRun
+
+
+def in_key_order(records: Iterable[Pair], keys: KeyRules) -> list[Pair]:
+    place = cmp_to_key(keys.comparator())
+    return sorted(sorted(records), key=lambda record: place(record[0])) if keys.sort_fields else sorted(records)
+
+
+def shared_start(one: bytes, other: bytes) -> int:
+    """How many bytes they begin alike with."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def without_separator(run: StepRun) -> list[bytes]:

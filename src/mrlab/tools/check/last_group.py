@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cmp_to_key
 
 from mrlab.engines.local import KeyRules
 from mrlab.tools.check.bench import Bench, StepRun
+from mrlab.tools.check.keys import in_key_order
 
 _GROUPS_TRIED = 3
 
@@ -33,9 +33,9 @@ class Group:
 
 def groups_of(run: StepRun) -> list[Group]:
     """In the order that one reducer gets them."""
-    keys, compare = run.keys, run.keys.comparator()
+    keys = run.keys
     by_name: dict[bytes, list[bytes]] = {}
-    for key, value in sorted(sorted(run.records), key=cmp_to_key(lambda one, other: compare(one[0], other[0]))):
+    for key, value in in_key_order(run.records, keys):
         by_name.setdefault(_name(key, keys), []).append(_line(key, value, keys))
     return [Group(name, tuple(lines)) for name, lines in by_name.items()]
 
@@ -73,6 +73,13 @@ def late_group(bench: Bench, run: StepRun, **changes: str | None) -> tuple[StepR
         if alone.rows:
             return None
     return None
+
+
+def ends_with_a_sentinel(bench: Bench, run: StepRun) -> bool:
+    """Some mappers always write a key that sorts last, just so that the real last group is not."""
+    *others, last = groups_of(run)
+    idle = bench.map(replace(run, mapped=(), source=(replace(run.source[0], lines=(), numbers=()),)))
+    return bool(others) and set(last.lines) == {line for group in groups_of(idle) for line in group.lines}
 
 
 def _likeliest(groups: Sequence[Group], rows: Sequence[bytes]) -> list[Group]:

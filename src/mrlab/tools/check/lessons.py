@@ -101,7 +101,7 @@ LESSONS = {
     "combiner-changes": Lesson(
         "The result changes when the combiner runs",
         f"{_COMBINER} So the reducer must make the same of its output as of the lines that it stands for. It does "
-        "not if it counts lines where it should add values, or if a conversion is done in both or only in the combiner.",
+        "not if it counts lines where it should add values, or if the combiner converts the values.",
         f"{_SAME_FORM} Convert in the mapper or in the reducer alone.",
     ),
     "combiner-twice": Lesson(

@@ -1,19 +1,19 @@
 """Chooses the trials for a step. It looks at the step's own records, so that a few trials cover what matters."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cmp_to_key
-from itertools import pairwise
-from os.path import commonprefix
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from mrlab.model.job import StreamingStep
 from mrlab.model.properties import Settings
 from mrlab.tools.check.bench import Bench, StepRun
+from mrlab.tools.check.keys import in_key_order, shared_start
 from mrlab.tools.check.sample import TextFile
 from mrlab.tools.check.trial import Topic, Trial
 
-_MOST_REDUCERS = 12
-_FIRST_FIELD_BYTES = 64
+# Of reducers.
+_COUNTS = range(2, 13)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,12 +70,20 @@ class Planner:
 
     def _cuts(self) -> list[tuple[int, ...]]:
         """Uneven, since an average of equal shares is right by luck. A mapper for each line undoes a local top N."""
-        coarse = [self._at(1 / 3), self._at(1 / 2), self._at(1 / 5, 4 / 5)]
+        coarse = [self._at(1 / 3), self._halves(), self._at(1 / 5, 4 / 5)]
         return [cuts for cuts in dict.fromkeys([*coarse[: 1 if self._effort is THRIFTY else 3], self._fine()]) if cuts]
 
     def _at(self, *shares: float) -> tuple[int, ...]:
         files = [file for file in self._files if len(file.lines) > 1]
         return tuple(sorted({f.numbers[max(1, int(len(f.lines) * share))] for f in files for share in shares}))
+
+    def _halves(self) -> tuple[int, ...]:
+        """By bytes, which is where Hadoop cuts a lone file."""
+        cuts: list[int] = []
+        for file in self._files:
+            ends = list(accumulate(map(len, file.lines)))
+            cuts += file.numbers[bisect_right(ends, sum(ends[-1:]) // 2) + 1 :][:1]
+        return tuple(cuts)
 
     def _fine(self) -> tuple[int, ...]:
         """Every line if there are few. Else between the likest neighbours, and wherever a kind of line is first met."""
@@ -94,34 +102,31 @@ class Planner:
         """Counts that between them part every two neighbouring keys that can be parted, the likest first."""
         if not self._bench.has_free_reducers(self._run.number):
             return []
-        keys = sorted({key for key, _ in self._run.records}, key=cmp_to_key(self._run.keys.comparator()))
+        keys = [key for key, _ in in_key_order({(key, b"") for key, _ in self._run.records}, self._run.keys)]
         hashes = [self._run.keys.route(key).hash for key in keys]
-        together = {
-            (one, other): 1 + len(commonprefix(pair))
+        # For each two neighbours that can be parted: the gap between their hashes, and how alike they are.
+        together = [
+            (one - other, 1 + shared_start(*pair))
             for pair, (one, other) in zip(pairwise(keys), pairwise(hashes), strict=True)
             if one != other
-        }
-        # What the job asks for comes first. Two reducers also show a mapper that reads their number.
-        asked = [self._step.reducers] * (self._step.reducers > 1)
+        ]
+
+        def worth(count: int) -> tuple[bool, float]:
+            parted = sum(likeness for gap, likeness in together if gap % count)
+            # A crash in an idle reducer would hide the rest.
+            return parted > 0 and not _leaves_one_idle(hashes, count), parted / count**0.5
+
         counts: list[int] = []
-        while len(counts) < self._effort.reducer_counts:
-
-            def worth(count: int) -> tuple[bool, float]:
-                parted = sum(weight for (one, other), weight in together.items() if (one - other) % count)
-                # A crash in an idle reducer would hide the rest.
-                return parted > 0 and len({code % count for code in hashes}) == count, parted / count**0.5
-
-            best = max((count for count in range(2, _MOST_REDUCERS + 1) if count not in counts), key=worth)
-            if counts and not together:
-                break
-            counts.append(best)
-            together = {pair: weight for pair, weight in together.items() if (pair[0] - pair[1]) % best == 0}
-        if self._effort is THOROUGH and len(set(hashes)) > 2:
-            counts.append(3 if counts == [2] else counts[0])
-        return list(dict.fromkeys([*asked, *sorted(counts)]))
+        while not counts or (together and len(counts) < self._effort.reducer_counts):
+            counts.append(max((count for count in _COUNTS if count not in counts), key=worth))
+            together = [(gap, likeness) for gap, likeness in together if gap % counts[-1] == 0]
+        # Some faults need several keys in one reducer, and these are the numbers that people try first.
+        usual = [2, 3] if self._effort is THOROUGH else []
+        asked = [self._step.reducers] * (self._step.reducers > 1)
+        return list(dict.fromkeys([*asked, *sorted({*counts, *usual})]))
 
     def _orders(self) -> Iterator[Trial]:
-        if has_ties(self._run):
+        if _has_ties(self._run):
             orders = ["descending", "interleaved", *(f"shuffled{n}" for n in range(1, self._effort.shuffles + 1))]
             yield from (self._trial(order=order) for order in orders)
         # A mapper that gathers its values writes a key once, so that a key has several only with several mappers.
@@ -136,21 +141,25 @@ class Planner:
         yield self._trial(combiner="2")
         yield self._trial(combiner="partly")
         if thorough:
-            yield self._trial(cuts=self._at(1 / 2), order="descending", combiner="1")
+            yield self._trial(cuts=self._halves(), order="descending", combiner="1")
             # A changed key stays in the old key's partition.
             yield from (self._trial(reducers=count, combiner="1") for count in self._reducer_counts()[:2])
 
 
-def has_ties(run: StepRun) -> bool:
+def _has_ties(run: StepRun) -> bool:
     """Whether any records that differ may come in either order."""
     compare = run.keys.comparator()
-    records = sorted(set(run.records), key=cmp_to_key(lambda one, other: compare(one[0], other[0])))
+    records = in_key_order(set(run.records), run.keys)
     return any(one[0] == other[0] or compare(one[0], other[0]) == 0 for one, other in pairwise(records))
 
 
-def count_with_idle_reducer(run: StepRun, counts: Sequence[int] = range(2, _MOST_REDUCERS + 1)) -> int | None:
-    hashes = {replace(run.keys, reducers=1).route(key).hash for key, _ in run.records}
-    return next((count for count in counts if len({code % count for code in hashes}) < count), None)
+def count_with_idle_reducer(run: StepRun) -> int | None:
+    hashes = [run.keys.route(key).hash for key in {key for key, _ in run.records}]
+    return next((count for count in _COUNTS if _leaves_one_idle(hashes, count)), None)
+
+
+def _leaves_one_idle(hashes: Sequence[int], reducers: int) -> bool:
+    return len({code % reducers for code in hashes}) < reducers
 
 
 def _is_cut(step: StreamingStep, size: int) -> bool:
@@ -161,7 +170,7 @@ def _is_cut(step: StreamingStep, size: int) -> bool:
 def _likeness(place: tuple[TextFile, int]) -> tuple[bool, int]:
     file, at = place
     pair = file.lines[at - 1 : at + 1]
-    return pair[0] == pair[1], len(commonprefix([line[:_FIRST_FIELD_BYTES] for line in pair]))
+    return pair[0] == pair[1], shared_start(*pair)
 
 
 def _shape(line: bytes) -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, islice
 from operator import methodcaller
+from os.path import abspath
 from pathlib import Path
 from typing import Any
 
@@ -136,9 +137,7 @@ class Input:
                 lines += taken
                 numbers += range(first_number + start, first_number + start + len(taken))
                 at = stretch.stop
-        return TextFile(
-            Path(str(position), *file.path.resolve().parent.parts[1:], file.path.name), (*lines,), (*numbers,)
-        )
+        return TextFile(Path(str(position), *Path(abspath(file.path)).parts[1:]), (*lines,), (*numbers,))
 
 
 def line_list(source: Source) -> str:

@@ -47,6 +47,7 @@ class Linker:
         # Keys with no capital at all suggest a mapper that puts its input in lower case.
         self.ignore_case = all(text == text.lower() for text in map(decode, chosen))
         self._pieces = {number: pieces(key) for key, number in chosen.items()}
+        self._words = {number: decode(key) for key, number in chosen.items()}
 
     def lines(self, files: Sequence[Path], records: Box, all_records: Iterable[list[Pair]]) -> Box:
         """The lines in `files`, which a script turned into `records` or made from them."""
@@ -62,9 +63,10 @@ class Linker:
             for row in record_box(written_pairs(files, self._form), self._chosen, self._detail).rows:
                 tie(row.keys[0], row.place, "key")
         else:
-            for key, place, column in self._search(files, records.tally):
-                tie(key, place, "text")
-                columns.setdefault(place, column)
+            for spaced in [True, False] if self._cuts_at_spaces(files, records) else [False]:
+                for key, place, column in self._search(files, records.tally.keys() - links.keys(), spaced):
+                    tie(key, place, "text")
+                    columns.setdefault(place, column)
             unlinked = [row for row in records.rows if row.keys[0] not in links]
             if unlinked and records.count == sum(block.count(b"\n") for block in blocks(files)):
                 for row in unlinked:
@@ -79,19 +81,29 @@ class Linker:
         remaining = keys_of(records)
         return any(value for _, value in first) and all(key in remaining for key, _ in groupby(keys_of([first])))
 
-    def _search(self, files: Sequence[Path], keys: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+    def _text(self, block: bytes) -> str:
+        return decode(block).lower() if self.ignore_case else decode(block)
+
+    def _cuts_at_spaces(self, files: Sequence[Path], records: Box) -> bool:
+        """Whether the first keys all stand between spaces in the first lines. Then "zebra," does not give "zebra"."""
+        words = set(self._text(next(blocks(files), b"")).split())
+        first = (row for at, row in enumerate(records.rows) if row.place == at)
+        return len(records.rows) > 0 and all(self._words[row.keys[0]] in words for row in first)
+
+    def _search(self, files: Sequence[Path], keys: Iterable[int], spaced: bool) -> Iterator[tuple[int, int, int]]:
         """A key, a line that holds all of its pieces, and where in the line."""
-        needed = {key: self._detail.per_key for key in keys if self._pieces[key]}
+        sought = {key: [self._words[key]] if spaced else self._pieces[key] for key in sorted(keys)}
+        needed = {key: self._detail.per_key for key in sought if self._pieces[key]}
         misses = dict.fromkeys(needed, 0)
         first = 0
         for block in blocks(files):
             if not needed:
                 return
-            text = decode(block).lower() if self.ignore_case else decode(block)
+            text = self._text(block)
             for key in list(needed):
                 place, counted = first, 0
-                for start, line in _lines_with(text, max(self._pieces[key], key=len)):
-                    found = [_find_word(line, piece) for piece in self._pieces[key]]
+                for start, line in _lines_with(text, max(sought[key], key=len)):
+                    found = [_find_word(line, piece, spaced) for piece in sought[key]]
                     if min(found) < 0:
                         misses[key] += 1
                     else:
@@ -127,12 +139,14 @@ def _lines_with(text: str, piece: str) -> Iterator[tuple[int, str]]:
         yield start, text[start : end - 1]
 
 
-def _find_word(line: str, piece: str) -> int:
+def _find_word(line: str, piece: str, spaced: bool) -> int:
     """Like `find`, but "the" is not in "other", nor "4" in "41". "34" is in "34c"."""
     at = -1
     while (at := line.find(piece, at + 1)) >= 0:
-        end = at + len(piece)
-        if not _joined(line[at - 1 : at], piece[0]) and not _joined(piece[-1], line[end : end + 1]):
+        before, after = line[at - 1 : at], line[at + len(piece) : at + len(piece) + 1]
+        if len(piece) == _LONGEST_PIECE:  # it was cut short, so the line goes on
+            break
+        if not ((before + after).strip() if spaced else _joined(before, piece[0]) or _joined(piece[-1], after)):
             break
     return at
 

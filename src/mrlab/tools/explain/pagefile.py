@@ -1,6 +1,7 @@
 """The page on disk. Its first line says that mrlab wrote it, and whether it has been edited since."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,6 +31,11 @@ def check_target(page: Path, inputs: Iterable[Path] = ()) -> None:
     for path in inputs:
         if page.resolve().is_relative_to(path.resolve()):
             raise UsageError(f"{shown(page)} would become part of the input, {shown(path)}.", _ADVICE)
+    folder = next(parent for parent in page.resolve().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UsageError(
+            f"{shown(page)} cannot be written: {shown(folder)} is not a folder that you may write to.", _ADVICE
+        )
     if page.exists() and not _as_written(page):
         raise UsageError(f"{shown(page)} exists, and mrlab did not write it or it has changed since.", _ADVICE)
 

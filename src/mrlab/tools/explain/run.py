@@ -52,6 +52,7 @@ def _run(prepared: Prepared, watcher: Watcher, follow: Sequence[str]) -> list[St
 
         reports = run_steps(steps, engine.load(prepared.files), engine, watcher, on_failure).steps
         remember_run("local", prepared.job.name, reports, None)
+        watcher.note("Drawing the run")
         censuses = [take_census(trace, follow) for trace in tap.steps]
         for name in follow:
             if not any(name in census.asked for census in censuses):
@@ -61,7 +62,7 @@ def _run(prepared: Prepared, watcher: Watcher, follow: Sequence[str]) -> list[St
 
 
 def _story(trace: StepTrace, census: Census, report: StepReport, prepared: Prepared, room: int) -> StepStory:
-    for detail in levels_of_detail(report):
+    for detail in levels_of_detail(trace, report):
         story = Teller(trace, census, prepared.inputs, detail).story(report)
         if len(as_json(story)) <= room:
             return story
@@ -76,4 +77,5 @@ def _command(request: Request, name: str) -> str:
     words = ["mrlab", "explain", name, *(Path(path).name for path in request.inputs)]
     if request.reducers is not None:
         words += ["--reducers", str(request.reducers)]
-    return shlex.join(words)
+    has_more = request.properties or request.arguments or request.encoding or request.skip_lines
+    return shlex.join(words) + " …" * bool(has_more)

@@ -47,7 +47,8 @@ class Lane:
 @dataclass(kw_only=True)
 class MapLane(Lane):
     file: str
-    first_line: int
+    # None where something other than a line's end cuts the records.
+    first_line: int | None
     # By the reducer's lane.
     sent: dict[int, Box]
 

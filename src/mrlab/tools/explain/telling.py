@@ -13,6 +13,7 @@ from mrlab.tools.explain.boxes import line_box, part_blocks, record_box, stored_
 from mrlab.tools.explain.census import Census, choose_keys
 from mrlab.tools.explain.detail import SAMPLES, WHOLE, WHOLE_RECORDS, Detail
 from mrlab.tools.explain.mentions import Linker, keep_to_group_order
+from mrlab.tools.explain.pagefile import LARGEST_PAGE
 from mrlab.tools.explain.reasons import describe_keys, describe_rules
 from mrlab.tools.explain.story import Box, Heavy, MapLane, ReduceLane, StepStory
 from mrlab.tools.inputs import InputFile
@@ -20,10 +21,12 @@ from mrlab.tools.inputs import InputFile
 AnyTrace = TypeVar("AnyTrace", bound=MapTrace | ReduceTrace)
 
 
-def levels_of_detail(report: StepReport) -> tuple[Detail, ...]:
+def levels_of_detail(trace: StepTrace, report: StepReport) -> tuple[Detail, ...]:
     """The levels worth trying, from the richest."""
     counts = (count for name, count in report.counters[FRAMEWORK].items() if name.endswith("put records"))
-    return (WHOLE, *SAMPLES) if max(counts) <= WHOLE_RECORDS else SAMPLES
+    files = [*(task.input for task in trace.maps), *(task.output for task in (*trace.maps, *trace.reduces))]
+    small = max(counts) <= WHOLE_RECORDS and sum(file.stat().st_size for file in files) <= LARGEST_PAGE
+    return (WHOLE, *SAMPLES) if small else SAMPLES
 
 
 class Teller:
@@ -90,6 +93,7 @@ class Teller:
             for reducer, records in task.sent.items():
                 sent[self._lane_of[reducer]].append(records)
         split = tasks[0].split
+        by_lines = "textinputformat.record.delimiter" not in self._trace.step.properties
         # A mapper that writes more records than it reads takes keys from other places than the start of a line.
         one_each = output.count == sum(_count(task, "Map input records") for task in tasks)
         passed_on = written_pairs(written if one_each else [], self._form)
@@ -104,7 +108,7 @@ class Teller:
             part=None if self._reduces else self._part(tasks, output),
             part_name=tasks[0].part.name if tasks[0].part else "",
             file=self._detail.clip((source.original or source.path).name),
-            first_line=self._first_lines[split.file, split.start] + source.skipped_lines,
+            first_line=self._first_lines[split.file, split.start] + source.skipped_lines if by_lines else None,
             sent={lane: record_box(stored_pairs(sent[lane]), self._chosen, self._detail) for lane in sorted(sent)},
         )
 

@@ -71,7 +71,11 @@ function recordRow(row, separator, note) {
 
 function lineRow(row, label) {
   const lineNumber = label && el("span.number", null, label);
-  return rowElement(row, row[1], lineNumber, visible(row[1], isFollowed(row) ? followed().pieces : []), !row[1] && "\u00a0");
+  const pieces = isFollowed(row) ? followed().pieces : [];
+  // A followed line shows only its first few dozen characters, and the key should be among them.
+  const at = pieces.length && !view.opened.size ? row[1].toLowerCase().indexOf(pieces[0].toLowerCase()) : -1;
+  const text = at > LONG_ROW / 2 && row[1].length > LONG_ROW ? CUT + row[1].slice(at - 12).replace(/^\p{Cs}/u, "") : row[1];
+  return rowElement(row, row[1], lineNumber, visible(text, pieces), !text && "\u00a0");
 }
 
 /** What a mapper's combiner wrote for all reducers, as one box. */
@@ -88,11 +92,12 @@ function combinedBox(lane) {
 const CARDS = {
   split(lane, name, room) {
     const { input, first_line: first, number: task } = lane;
-    const span = input.count > 1 ? `lines ${number(first)}–${number(first + input.count - 1)}` : `line ${number(first)}`;
+    const numbered = task !== null && first !== null;
+    const span = numbered && (input.count > 1 ? `lines ${number(first)}–${number(first + input.count - 1)}` : `line ${number(first)}`);
     const digits = String(first + Math.min(input.count, room.rows) - 1).length;
-    const label = ([place]) => task !== null && String(first + place).padStart(digits, "\u00a0");
+    const label = ([place]) => numbered && String(first + place).padStart(digits, "\u00a0");
     return card(task === null ? laneName(lane, "split") : visible(lane.file), null, [
-      task !== null && input.count > 0 && remark(span),
+      numbered && input.count > 0 && remark(span),
       rowList(input, name, Math.max(room.rows - 1, 1), (row) => lineRow(row, label(row))),
     ]);
   },

@@ -45,7 +45,7 @@ function loadChart(step) {
   return panel(".load", "Reducer load",
     line("The records that each reducer read. ",
       reducers > 1 && total > 0 && `Reducer ${busiest.number} got ${percent(most, total)}, or ${(most * reducers / total).toFixed(1)} times an even share. `,
-      idle > 0 && own.length === reducers && `${count(idle, "reducer")} got nothing.`),
+      idle > 0 && own.length === reducers && `Idle: ${number(idle)} of ${reducers}.`),
     bars(step.reducers.map(row)));
 }
 

@@ -7,6 +7,7 @@ const CHARACTER = 0.54;
 const NARROWEST = 8;
 const WIDEST = 26;
 const SHORTEST = 22;
+const LOWEST_ROW = 1.1;
 const GAP = 2.3;
 const SHUFFLE_GAP = 6.5;
 
@@ -33,7 +34,7 @@ function naturalWidth(stage) {
     .map(([, text, keys]) => textWidth(text) + (stage.lines ? 0 : 3 + textWidth(story().keys[keys[0]].text)))
     .sort((a, b) => a - b);
   const extra = { split: 1.3, combine: 2.6, sort: 0.4 }[stage.name] ?? 0;
-  const width = (widths[Math.floor(widths.length * 0.9)] ?? 0) * CHARACTER + 1.2 + extra;
+  const width = (widths[Math.floor(widths.length * (story().sampled ? 0.7 : 0.9))] ?? 0) * CHARACTER + 1.2 + extra;
   const largest = Math.max(0, ...boxes.map((box) => box.count));
   const heading = 7 + 0.6 * (short(largest).length + (taskCount(story().reducers) > 10));
   return Math.min(WIDEST, Math.max(NARROWEST, heading, width));
@@ -61,14 +62,16 @@ function drawFlow() {
   const [flow, stages] = [$("flow"), stagesOf(story())];
   const scrolled = new Map([...flow.querySelectorAll(".rows")].map((rows) => [rows.dataset.box, rows.scrollTop]));
   const top = $("viewport").getBoundingClientRect().top + scrollY;
-  const room = Math.max(innerHeight - top - $("follow").offsetHeight - rem() / 2, SHORTEST * rem());
+  const room = Math.max(document.documentElement.clientHeight - top - $("follow").offsetHeight - rem() / 2, SHORTEST * rem());
   flow.classList.toggle("following", view.key !== null);
   flow.style.setProperty("--followed", colourOf(followed()?.reducer ?? 0));
+  const gaps = stages.map(({ name }) => ({ partition: SHUFFLE_GAP, output: 0 })[name] ?? GAP);
+  const sizes = columnWidths(stages, gaps).map((width, at) => ({ "--width": `${width}rem`, "--gap": `${gaps[at]}rem` }));
   // Opening a card must not close up the others.
-  const layouts = view.opened.size ? [view.layout] : LAYOUTS;
+  const layouts = view.opened.size ? [view.layout] : LAYOUTS.filter(([, rows]) => rows * LOWEST_ROW * rem() < room);
   let units;
   for (view.layout of layouts) {
-    units = drawCards(stages, ...view.layout);
+    units = drawCards(stages, sizes, ...view.layout);
     if (flow.offsetHeight <= room) break;
   }
   for (const rows of flow.querySelectorAll(".rows.open")) {
@@ -79,10 +82,7 @@ function drawFlow() {
 }
 
 /** Returns the units of both sides, each with its cells by stage. */
-function drawCards(stages, mostLanes, rows) {
-  const gaps = stages.map(({ name }) => ({ partition: SHUFFLE_GAP, output: 0 })[name] ?? GAP);
-  const widths = columnWidths(stages, gaps);
-  const size = (at) => ({ "--width": `${widths[at]}rem`, "--gap": `${gaps[at]}rem` });
+function drawCards(stages, sizes, mostLanes, rows) {
   const units = { mappers: unitsOf("mappers", mostLanes), reducers: unitsOf("reducers", mostLanes) };
   // The followed key's lanes get most of the room, and idle ones need none.
   const claim = (name, unit) => {
@@ -93,7 +93,7 @@ function drawCards(stages, mostLanes, rows) {
 
   const heading = (stage, at) => el(
     `button.cell.stage${flags({ ahead: isAhead(at) })}`,
-    { ...size(at), id: `stage-${stage.name}`, "aria-current": at === view.stage, onclick: () => show({ stage: at === view.stage ? null : at }) },
+    { ...sizes[at], id: `stage-${stage.name}`, "aria-current": at === view.stage, onclick: () => show({ stage: at === view.stage ? null : at }) },
     bold(stage.title), el("span", null, stage.summary),
   );
 
@@ -101,7 +101,7 @@ function drawCards(stages, mostLanes, rows) {
     const lanes = unit.lanes.map((lane) => story()[stage.side][lane]);
     const room = { rows: rowsFor(stage.side, unit), reducers: units.reducers, colour: unit.colour };
     const content = unit.folded ? foldedCard(stage, unit) : CARDS[stage.name](lanes[0], `${stage.name}-${unit.lanes[0]}`, room);
-    const properties = { ...size(at), "data-stage": stage.name, "data-amount": sum(lanes.flatMap(stage.boxes), (box) => box.count) };
+    const properties = { ...sizes[at], "data-stage": stage.name, "data-amount": sum(lanes.flatMap(stage.boxes), (box) => box.count) };
     return (unit.cells[at] = el(`div.cell${flags({ ahead: isAhead(at), current: at === view.stage })}`, properties, content));
   };
 

@@ -8,11 +8,10 @@ function draw() {
   $("back").disabled = !tourStop(-1);
   fill($("sample"), story().sampled && [
     bold("Sample"),
-    `Every count is exact. The records are a sample: a few for each of ${count(story().keys.length, "key")}, with the heaviest among them. Add a key with `,
+    `All totals are exact. The records are a sample: a few for each of ${count(story().keys.length, "key")}, with the heaviest among them. Add a key with `,
     data("--key"), ".",
   ]);
   fill($("suggestions"), story().heaviest.slice(0, 4).map((heavy) => keyButton(heavy.key, heavyText(heavy))));
-  fill($("all-keys"), story().keys.map(({ text }) => el("option", { value: spelled(text) })));
   drawSteps();
   drawFollow();
   drawCharts();
@@ -118,6 +117,9 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     action();
   }
+});
+$("search").addEventListener("focus", () => {
+  fill($("all-keys"), story().keys.map(({ text }) => el("option", { value: spelled(text) })));
 });
 $("search").addEventListener("input", (event) => {
   $("search").setCustomValidity("");

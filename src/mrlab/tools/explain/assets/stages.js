@@ -52,7 +52,7 @@ function overviewCaption(step) {
     written > 0 && [" with ", bold(count(step.distinct_keys, "key"))], ". ",
     step.programs.combiner && written > 0 && ["The combiner left ", bold(number(sentRecords(mappers))), ". "],
     reducers.length ? [`${count(taskCount(reducers), "reducer")} wrote `, result, ". "] : "There is no reducer, so no shuffle. ",
-    el("span.soft", null, written ? "Click any key to follow it." : read ? "The mappers wrote nothing." : "The input is empty."),
+    el("span.soft", null, written ? (view.key === null && "Click any key to follow it.") : read ? "The mappers wrote nothing." : "The input is empty."),
   ];
 }
 

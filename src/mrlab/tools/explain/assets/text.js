@@ -27,8 +27,8 @@ function fill(element, ...children) {
 /** Classes for `el`, from the names whose value is true. */
 const flags = (names) => Object.keys(names).filter((name) => names[name]).map((name) => `.${name}`).join("");
 
-const number = (value) => value.toLocaleString("en");
-const brief = (value) => value.toLocaleString("en", { notation: "compact" });
+const number = new Intl.NumberFormat("en").format;
+const brief = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const short = (value) => (value < 10000 ? number(value) : brief(value));
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const seconds = (value) => (value < 1 ? `${Math.round(value * 1000)} ms` : `${value.toFixed(2)} s`);
@@ -44,7 +44,8 @@ function percent(part, whole) {
 
 // detail.py puts this where it shortened a text, and decodes the byte 0xNN to U+DCNN if it is not UTF-8.
 const CUT = "\udfff";
-const UNSEEN = /( +|[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{DI}])/u;
+// One space between words needs no sign. Several do, and so does one at either end of a field.
+const UNSEEN = /( {2,}|(?<=^|\t) | (?=\t|$)|(?! )[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{DI}])/u;
 
 function signFor(character) {
   const code = character.codePointAt(0);
@@ -57,27 +58,24 @@ function signFor(character) {
 
 /** Users' text as nodes, with a sign for all that cannot be seen, and a highlight on each of `marked`. */
 function visible(text, marked = []) {
-  const parts = text.split(UNSEEN).filter(Boolean);
+  const parts = text.split(UNSEEN);
   return parts.map((part, at) => {
-    if (!UNSEEN.test(part)) return highlighted(part, marked);
-    if (part[0] !== " ") {
-      const sign = signFor(part);
-      return el(`i.sign${flags({ code: sign.length > 1 })}`, { "data-sign": sign });
-    }
-    const endsField = (parts[at + 1] ?? "\t") === "\t";
-    if (part === " " && !endsField && (parts[at - 1] ?? "\t") !== "\t") return part;
-    return el(`i.sign${flags({ stray: endsField })}`, { "data-sign": "·".repeat(part.length) });
+    if (at % 2 === 0) return part ? highlighted(part, marked) : null;
+    const spaces = part[0] === " ";
+    const stray = spaces && !parts[at + 1] && (parts[at + 2] ?? "\t") === "\t";
+    const sign = spaces ? "·".repeat(part.length) : signFor(part);
+    return el(`i.sign${flags({ stray, code: !spaces && sign.length > 1 })}`, { "data-sign": sign });
   });
 }
 
-function highlighted(word, marked) {
-  const escaped = marked.flatMap((piece) => piece.split(" ")).filter(Boolean).map((piece) => {
+function highlighted(text, marked) {
+  const escaped = marked.filter(Boolean).map((piece) => {
     const edge = (character) => (/\d/.test(character) ? "\\d" : /[a-z]/i.test(character) ? "[a-zA-Z]" : "(?!)");
     return `(?<!${edge(piece[0])})${piece.replace(/[^\w\u0080-\uffff]/g, "\\$&")}(?!${edge(piece.at(-1))})`;
   });
-  if (!escaped.length) return word;
+  if (!escaped.length) return text;
   const pattern = new RegExp(`(${escaped.sort((a, b) => b.length - a.length).join("|")})`, story().ignore_case ? "i" : "");
-  return word.split(pattern).map((part, at) => (at % 2 ? el("mark", null, part) : part));
+  return text.split(pattern).map((part, at) => (at % 2 ? el("mark", null, part) : part));
 }
 
 /** The same for a tooltip or a list of choices, which take no elements. */

@@ -19,6 +19,12 @@
     <value>root=supergroup</value>
   </property>
 
+  <!-- Fewer system calls for each file than with 4 kB. -->
+  <property>
+    <name>io.file.buffer.size</name>
+    <value>65536</value>
+  </property>
+
   <!-- Daemons start side by side. Retry soon, for the usual ten seconds in all. -->
   <property>
     <name>ipc.client.connect.retry.interval</name>
@@ -27,5 +33,11 @@
   <property>
     <name>ipc.client.connect.max.retries</name>
     <value>50</value>
+  </property>
+
+  <!-- Drop an idle connection sooner than any daemon can restart, so that no call goes down a dead one. -->
+  <property>
+    <name>ipc.client.connection.maxidletime</name>
+    <value>1500</value>
   </property>
 </configuration>

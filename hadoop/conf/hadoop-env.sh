@@ -25,16 +25,23 @@ flags=(
   "-Djava.util.logging.config.file=$HADOOP_CONF_DIR/logging.properties"
   # JAXB would generate a class for each field of each REST reply.
   -Dcom.sun.xml.bind.v2.bytecode.ClassTailor.noOptimize=true
+  # Growing the space for classes would stop for a full collection each time.
+  -XX:MetaspaceSize=96m
   -Djava.net.preferIPv4Stack=true
 )
-export HADOOP_JVM_OPTS="${flags[*]}"
 
-# The optimising compiler pays off only in tasks that work through a lot of data.
-quick="$HADOOP_JVM_OPTS -XX:TieredStopAtLevel=1"
+# Each map task clears a sort buffer of 100 MB, which is several times faster in large pages.
+export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
+
+# Most code runs only a few times: compile late, and never with the optimising compiler.
+quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"
 
 # src/PromptCommit.java says how it saves each job a second.
-export HADOOP_MASTER_OPTS="$quick -Dlog4j.configuratorClass=mrlab.PromptCommit"
-HADOOP_COMMAND_OPTS="$quick -Xms64m -Xmx1000m"
+export HADOOP_MASTER_OPTS="$HADOOP_TASK_OPTS $quick -Dlog4j.configuratorClass=mrlab.PromptCommit"
+
+# Java 8's locale data loads faster. Tasks keep the default, because it could change what they print.
+quick="${flags[*]} $quick -Djava.locale.providers=COMPAT"
+HADOOP_COMMAND_OPTS="$quick -Xms96m -Xmn48m -Xmx1000m -XX:+UseTransparentHugePages"
 # A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
 HADOOP_DAEMON_OPTS="$quick -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
 

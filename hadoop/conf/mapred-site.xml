@@ -41,7 +41,7 @@
   </property>
   <property>
     <name>mapreduce.admin.map.child.java.opts</name>
-    <value>$HADOOP_JVM_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
+    <value>$HADOOP_TASK_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
   </property>
   <property>
     <name>mapreduce.admin.reduce.child.java.opts</name>
@@ -55,7 +55,7 @@
   </property>
   <property>
     <name>yarn.app.mapreduce.am.command-opts</name>
-    <value>-Xms192m -Xmn32m -Xmx512m</value>
+    <value>-Xms320m -Xmn80m -Xmx512m</value>
   </property>
 
   <!-- ===== Speed ===== -->
@@ -78,7 +78,7 @@
   <!-- How soon the ApplicationMaster asks for containers, and the client sees progress. -->
   <property>
     <name>yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms</name>
-    <value>30</value>
+    <value>50</value>
   </property>
   <property>
     <name>mapreduce.client.progressmonitor.pollinterval</name>
@@ -98,6 +98,12 @@
   <property>
     <name>mapreduce.job.reduce.slowstart.completedmaps</name>
     <value>1.0</value>
+  </property>
+
+  <!-- The history file is quicker to write than as JSON. -->
+  <property>
+    <name>mapreduce.jobhistory.jhist.format</name>
+    <value>binary</value>
   </property>
 
   <!-- A second copy of a slow task would run on the same machine. -->

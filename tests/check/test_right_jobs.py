@@ -210,12 +210,7 @@ JOBS = {
         ]
     ),
 }
-IN_CI = (
-    "filter drops the last group",
-    "above the average",
-    "float mean that rounds either way",
-    "heading skipped in files kept whole",
-)
+IN_CI = ("filter drops the last group", "float mean that rounds either way")
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=() if name in IN_CI else pytest.mark.slow) for name in JOBS])

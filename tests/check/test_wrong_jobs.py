@@ -345,7 +345,7 @@ JOBS = {
         1,
     ),
 }
-IN_CI = ("top two in the second step", "join crashes in the pipe's order", "first of two close decimals")
+IN_CI = ("join crashes in the pipe's order",)
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=() if name in IN_CI else pytest.mark.slow) for name in JOBS])

@@ -87,7 +87,7 @@ def _show_finding(number: int, finding: Finding, report: Report, width: int) -> 
     if error := finding.error:
         if error.output:
             answer("\n" + textwrap.indent(error.output, _MARGIN + "  "))
-        else:
+        elif error.cause not in finding.explanation:
             paragraph(f"{error.cause} {error.location}")
     paragraph(f"Fix: {finding.fix}", "green")
     for label, command in ("See it again:", finding.reproduce), ("Or in a plain run:", finding.run_command):

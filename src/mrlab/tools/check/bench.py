@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, cmp_to_key
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from mrlab.engines.local import Conditions, KeyRules, LocalEngine, Pair, Tap, Va
 from mrlab.model.failure import Ending, Incident, StepFailed
 from mrlab.model.job import REDUCES, Shipment, StreamingStep
 from mrlab.model.properties import Settings
+from mrlab.tools.check.code import read_code
 from mrlab.tools.check.sample import Source, make_source, rows_of
 from mrlab.tools.check.trial import Setup
 
@@ -59,6 +60,15 @@ class StepRun:
         return self.keys.map_output.pairs(b"".join(self.mapped))
 
     @cached_property
+    def has_ties(self) -> bool:
+        """Whether any records that differ may come in either order."""
+        records = set(self.records)
+        keys, compare = {key for key, _ in records}, self.keys.comparator()
+        if len(keys) < len(records) or not self.keys.sort_fields:
+            return len(keys) < len(records)
+        return any(compare(*pair) == 0 for pair in pairwise(sorted(keys, key=cmp_to_key(compare))))
+
+    @cached_property
     def rows(self) -> list[bytes]:
         return rows_of(self.parts)
 
@@ -79,6 +89,7 @@ class Bench:
 
     def __init__(self, steps: Sequence[StreamingStep], timeout: float) -> None:
         self.steps = dict(enumerate(steps, 1))
+        self.code = {number: read_code(step) for number, step in self.steps.items()}
         self.timeout = timeout
         self._brake = _Brake()
         self._done: dict[Hashable, Future[Any]] = {}
@@ -121,7 +132,8 @@ class Bench:
         return runs
 
     def map(self, run: StepRun) -> StepRun:
-        setup, reducers = run.setup, str(run.keys.reducers)
+        setup = run.setup
+        reducers = str(run.keys.reducers if self.code[run.number].may_read_reducer_count else 1)
         starts = tuple(tuple(file.starts(setup.cuts)) for file in run.source)
 
         def work() -> tuple[tuple[bytes, ...], Source]:
@@ -167,11 +179,13 @@ class Bench:
         setup = run.setup
         step = _with_reducers(replace(self._second_half(run.number), **changes), run.keys.reducers)
         combining = setup.combiner if step.combiner else "0"
-        order = setup.order.rstrip("0123456789")
+        # With nothing to reorder, every order is the one that has been run.
+        chosen = setup.order if setup.order == Setup().order or combining != "0" or run.has_ties else Setup().order
+        order = chosen.rstrip("0123456789")
         conditions = Conditions(
             split_size=_WHOLE_FILES,
             value_order=ValueOrder(order),
-            seed=int(setup.order.removeprefix(order) or 0),
+            seed=int(chosen.removeprefix(order) or 0),
             combiner_runs=1 if combining == "partly" else int(combining),
             combine_partly=combining == "partly",
         )
@@ -190,7 +204,7 @@ class Bench:
             mapped,
             run.sides,
             run.keys,
-            setup.order,
+            chosen,
             combining,
             setup.hash_seed,
             setup.reruns,

@@ -111,7 +111,7 @@ class _Checker:
         else:
             plans = [Planner(self._bench, run, self._effort, self._input.largest).trials() for run in runs]
             search.run(series for plan in plans for series in plan.values())
-            if not search.evidence:
+            if not search.evidence and self._effort is THOROUGH:
                 search.run([[Trial.of(0, defaults=True)]])
             if search.evidence or self._effort is THOROUGH:  # last, so that a clock has had time to move
                 search.run([Trial.of(run.number, reruns=1)] for run in runs)
@@ -136,7 +136,9 @@ class _Checker:
         return self._bench.run(self._sample, dict.fromkeys(self._bench.steps, setup))
 
     def _base(self) -> Setup:
-        piped, usual = both(lambda: self._with(Setup()), lambda: [] if self._replay else self._with(DEFAULTS))
+        # The baseline is one process at a time, which leaves room for a run that will be needed later.
+        ahead = self._effort is THOROUGH and not self._replay
+        piped, usual = both(lambda: self._with(Setup()), lambda: self._with(DEFAULTS) if ahead else [])
         if not (crash := piped[-1].crash):
             return Setup()
         if crash.hangs and (not usual or usual[-1].crash):

@@ -1,6 +1,7 @@
 """Reads the expected result as people save it, and compares a job's result with it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,7 +70,9 @@ def find_expected(given: Path | None, request: Request, prepared: Prepared, note
         if not request.encoding:
             raise
         readable = as_utf8(files, scratch, request.encoding, 0)
-    return Expected(shown(given), _tidy([line for file in readable for line in read_lines(file.path)]))
+    return Expected(
+        shown(given), _tidy([line.removeprefix(BOM_UTF8) for file in readable for line in read_lines(file.path)])
+    )
 
 
 def _resolved(paths: Sequence[str | Path]) -> list[Path]:

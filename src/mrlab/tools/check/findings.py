@@ -84,7 +84,7 @@ class Writer:
             step=crash.step,
             script=self._script(crash.step, crash.incident.role),
             title="The job fails",
-            explanation=f"It was reading {record.place}: {record.text!r}" if record else "It fails as it stands.",
+            explanation=failure.cause + (f" It was reading {record.place}: {record.text!r}" if record else ""),
             fix=failure.advice,
             error=_as_error(failure),
             reproduce=self._whole_check(),

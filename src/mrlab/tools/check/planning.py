@@ -21,14 +21,15 @@ class Effort:
     cuts: int
     reducer_counts: int
     shuffles: int
+    # For a step whose code names no set. One that does gets three times as many.
     hash_seeds: int
     # Of smaller inputs, for each finding.
     attempts: int
 
 
-THOROUGH = Effort(cuts=24, reducer_counts=4, shuffles=3, hash_seeds=6, attempts=60)
+THOROUGH = Effort(cuts=24, reducer_counts=3, shuffles=3, hash_seeds=2, attempts=60)
 # For mrjob, whose every task takes ten times as long to start.
-THRIFTY = Effort(cuts=3, reducer_counts=1, shuffles=0, hash_seeds=2, attempts=8)
+THRIFTY = Effort(cuts=2, reducer_counts=1, shuffles=0, hash_seeds=1, attempts=8)
 
 
 class Planner:
@@ -46,17 +47,21 @@ class Planner:
     def trials(self) -> dict[Topic, list[Trial]]:
         step, effort = self._step, self._effort
         mapper, reducer = step.mapper != "cat", bool(step.reducers) and step.reducer not in (None, "cat")
+        code = self._bench.code[self._run.number]
+        own_mapper_loop = mapper and "mapper" not in code.left_to_mrjob
+        own_reducer_loop = reducer and "reducer" not in code.left_to_mrjob
+        seeds = effort.hash_seeds * (3 if code.names_a_set else 1) if mapper or reducer else 0
         # What `cat` writes cannot depend on its split, but the order of a map-only step's part files does.
         cut_matters = mapper or not step.reducers
         trials = {
-            Topic.SPLITS: [self._trial(cuts=cuts) for cuts in self._cuts() if cut_matters],
+            Topic.SPLITS: [self._trial(cuts=cuts) for cuts in [*self._coarse(), self._fine()] if cuts and cut_matters],
             Topic.REDUCERS: [self._trial(reducers=count) for count in self._reducer_counts()],
             Topic.VALUE_ORDER: list(self._orders()) if step.reducers else [],
             Topic.COMBINER: list(self._combinings()) if step.reducers and step.combiner else [],
-            Topic.IDLE_REDUCER: [self._trial(starved=True)] * reducer,
-            Topic.EMPTY_SPLIT: [self._trial(empty_split=True)] * (mapper and self._may_be_empty()),
-            Topic.LAST_GROUP: [self._trial(last_group=True)] * reducer,
-            Topic.RERUN: [self._seeded(seed) for seed in range(1, effort.hash_seeds + 1) if mapper or reducer],
+            Topic.IDLE_REDUCER: [self._trial(starved=True)] * own_reducer_loop,
+            Topic.EMPTY_SPLIT: [self._trial(empty_split=True)] * (own_mapper_loop and self._may_be_empty()),
+            Topic.LAST_GROUP: [self._trial(last_group=True)] * own_reducer_loop,
+            Topic.RERUN: [self._seeded(seed) for seed in range(1, seeds + 1)],
         }
         return {topic: each for topic, each in trials.items() if each}
 
@@ -68,10 +73,10 @@ class Planner:
         several = seed % 3 == 2 and self._step.mapper != "cat"
         return self._trial(cuts=self._at(1 / 3) if several else (), hash_seed=seed)
 
-    def _cuts(self) -> list[tuple[int, ...]]:
-        """Uneven, since an average of equal shares is right by luck. A mapper for each line undoes a local top N."""
-        coarse = [self._at(1 / 3), self._halves(), self._at(1 / 5, 4 / 5)]
-        return [cuts for cuts in dict.fromkeys([*coarse[: 1 if self._effort is THRIFTY else 3], self._fine()]) if cuts]
+    def _coarse(self) -> list[tuple[int, ...]]:
+        """Uneven too, since an average of equal shares is right by luck."""
+        ways = [self._at(1 / 3), self._halves(), self._at(1 / 5, 4 / 5)][: None if self._effort is THOROUGH else 1]
+        return [cuts for cuts in dict.fromkeys(ways) if cuts]
 
     def _at(self, *shares: float) -> tuple[int, ...]:
         files = [file for file in self._files if len(file.lines) > 1]
@@ -88,10 +93,11 @@ class Planner:
     def _fine(self) -> tuple[int, ...]:
         """Every line if there are few. Else between the likest neighbours, and wherever a kind of line is first met."""
         places = [(file, at) for file in self._files for at in range(1, len(file.lines))]
-        most = self._effort.cuts
+        # A job's mapper scripts share the effort.
+        most = max(2, self._effort.cuts // max(1, sum(step.mapper != "cat" for step in self._bench.steps.values())))
         if len(places) > most:
             kinds = {(_shape(file.lines[at - 1]), _shape(file.lines[at])): (file, at) for file, at in places[::-1]}
-            chosen = sorted(places, key=_likeness, reverse=True)[: most // 3] + list(kinds.values())[-(most // 3) :]
+            chosen = sorted(places, key=_likeness, reverse=True)[: most // 3] + list(kinds.values())[::-1][: most // 3]
             places = chosen + [places[len(places) * part // (most - len(chosen))] for part in range(most - len(chosen))]
         return tuple(sorted({file.numbers[at] for file, at in places}))
 
@@ -114,7 +120,9 @@ class Planner:
         def worth(count: int) -> tuple[bool, float]:
             parted = sum(likeness for gap, likeness in together if gap % count)
             # A crash in an idle reducer would hide the rest.
-            return parted > 0 and not _leaves_one_idle(hashes, count), parted / count**0.5
+            return parted > 0 and not _leaves_one_idle(hashes, count), parted / count ** (
+                0.5 if self._effort is THOROUGH else 1
+            )
 
         counts: list[int] = []
         while not counts or (together and len(counts) < self._effort.reducer_counts):
@@ -126,7 +134,7 @@ class Planner:
         return list(dict.fromkeys([*asked, *sorted({*counts, *usual})]))
 
     def _orders(self) -> Iterator[Trial]:
-        if _has_ties(self._run):
+        if self._run.has_ties:
             orders = ["descending", "interleaved", *(f"shuffled{n}" for n in range(1, self._effort.shuffles + 1))]
             yield from (self._trial(order=order) for order in orders)
         # A mapper that gathers its values writes a key once, so that a key has several only with several mappers.
@@ -137,20 +145,13 @@ class Planner:
         thorough = self._effort is THOROUGH
         if thorough:
             yield self._trial(combiner="1")
-        yield from (self._trial(cuts=cuts, combiner="1") for cuts in self._cuts()[: None if thorough else 1])
+        yield from (self._trial(cuts=cuts, combiner="1") for cuts in self._coarse())
         yield self._trial(combiner="2")
         yield self._trial(combiner="partly")
         if thorough:
             yield self._trial(cuts=self._halves(), order="descending", combiner="1")
             # A changed key stays in the old key's partition.
             yield from (self._trial(reducers=count, combiner="1") for count in self._reducer_counts()[:2])
-
-
-def _has_ties(run: StepRun) -> bool:
-    """Whether any records that differ may come in either order."""
-    compare = run.keys.comparator()
-    records = in_key_order(set(run.records), run.keys)
-    return any(one[0] == other[0] or compare(one[0], other[0]) == 0 for one, other in pairwise(records))
 
 
 def count_with_idle_reducer(run: StepRun) -> int | None:

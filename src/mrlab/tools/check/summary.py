@@ -6,15 +6,16 @@ from mrlab.tools.check.report import Check, Finding, counted
 from mrlab.tools.check.search import Search
 from mrlab.tools.check.trial import Topic, Trial
 
+_NO_LOOP = "no reducer has a loop of its own"
 _NOTHING_TO_TRY = {
     Topic.SPLITS: "no mapper has a file that can be cut",
     Topic.REDUCERS: "no step leaves the number open",
     Topic.VALUE_ORDER: "no key has several values",
     Topic.COMBINER: "the job has none",
-    Topic.IDLE_REDUCER: "the job has no reducer script",
-    Topic.EMPTY_SPLIT: "no mapper can get one",
+    Topic.IDLE_REDUCER: _NO_LOOP,
+    Topic.EMPTY_SPLIT: "no mapper can be affected",
     Topic.RERUN: "the job has no script",
-    Topic.LAST_GROUP: "the job has no reducer script",
+    Topic.LAST_GROUP: _NO_LOOP,
 }
 
 

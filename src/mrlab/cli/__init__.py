@@ -36,11 +36,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     for name in _COMMAND_MODULES:
-        try:
-            import_module(f"mrlab.cli.{name}").register(app)
-        except ModuleNotFoundError as missing:  # PENDING
-            if missing.name != f"mrlab.cli.{name}":
-                raise
+        import_module(f"mrlab.cli.{name}").register(app)
     return app
 
 

@@ -41,5 +41,5 @@ JOBS
 "${compose[@]}" stop
 for service in "${services[@]}"; do "${compose[@]}" cp "$service:/tmp" "$scratch/$service"; done
 # Generated classes cannot be archived, and the numbers differ from run to run.
-cat "$scratch"/*/*.classes | sed -E 's/ id: [0-9]+$//' | grep -vE '^#| source: |\$Proxy[0-9]|\$\$.*ByGuice' |
+cat "$scratch"/*/*.classes | sed -E 's/ id: [0-9]+$//' | grep -vE '^#| source: |[$]Proxy[0-9]|ByGuice' |
   LC_ALL=C sort -u >hadoop/build/classes.txt

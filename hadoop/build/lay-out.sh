@@ -14,9 +14,9 @@ mv hadoop-{streaming,distcp,archives}-* "$share/tools/lib/"
 mv ./*.jar "$share/common/lib/"
 
 # A class-data archive serves only JVMs whose class path starts with its own. A jar that lists all the others is a
-# start that they can share. It also holds the lab's own class, and copies of resources that are slow to read.
+# start that they can share. It also holds the lab's own classes, and copies of resources that are slow to read.
 cd "$share"
-javac -nowarn -cp 'common/*:common/lib/*' -d /tmp/classes /build/*.java
+javac -nowarn -cp 'common/*:common/lib/*:mapreduce/*' -d /tmp/classes /build/*.java
 
 # Every JVM parses the *-default.xml files a dozen times, and most of their text is descriptions.
 for jar in common/hadoop-common-* hdfs/hadoop-hdfs-2* yarn/hadoop-yarn-common-* mapreduce/*-client-core-*; do

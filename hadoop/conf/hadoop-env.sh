@@ -16,6 +16,8 @@ flags=(
   -XX:-BytecodeVerificationRemote
   # These heaps are small: the serial collector needs no threads and the least memory.
   -XX:+UseSerialGC
+  # Hadoop takes a dozen locks for each record, nearly always from the same thread.
+  -XX:+UseBiasedLocking
   # No statistics file in /tmp, and no thread to update it.
   -XX:-UsePerfData
   # Without its native library Hadoop runs chmod, ls and bash all the time. vfork starts them without a helper.
@@ -36,12 +38,13 @@ export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
 # Most code runs only a few times: compile late, and never with the optimising compiler.
 quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"
 
-# src/PromptCommit.java says how it saves each job a second.
-export HADOOP_MASTER_OPTS="$HADOOP_TASK_OPTS $quick -Dlog4j.configuratorClass=mrlab.PromptCommit"
+# The classes in src/ say how they save each job over a second.
+export HADOOP_MASTER_OPTS="$HADOOP_TASK_OPTS $quick -Dlog4j.configuratorClass=mrlab.MasterHeadStart"
 
 # Java 8's locale data loads faster. Tasks keep the default, because it could change what they print.
 quick="${flags[*]} $quick -Djava.locale.providers=COMPAT"
 HADOOP_COMMAND_OPTS="$quick -Xms96m -Xmn48m -Xmx1000m -XX:+UseTransparentHugePages"
+HADOOP_JAR_OPTS=-Dlog4j.configuratorClass=mrlab.HeadStart
 # A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
 HADOOP_DAEMON_OPTS="$quick -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
 

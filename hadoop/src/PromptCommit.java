@@ -1,11 +1,9 @@
 package mrlab;
 
-import java.net.URL;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.log4j.AppenderSkeleton;
-import org.apache.log4j.PropertyConfigurator;
 import org.apache.log4j.spi.LoggerRepository;
 import org.apache.log4j.spi.LoggingEvent;
 
@@ -17,40 +15,37 @@ import org.apache.log4j.spi.LoggingEvent;
  * Both sides log what they do, so a log4j appender can hold the question back until the decision is there. The answer
  * is still Hadoop's own.
  */
-public final class PromptCommit extends PropertyConfigurator {
+final class PromptCommit extends AppenderSkeleton {
   private static final String QUESTION = "Commit go/no-go request from ";
   private static final String DECISION = " given a go for committing the task output.";
   private static final int PATIENCE_MILLISECONDS = 200;
 
-  private final Set<String> decided = ConcurrentHashMap.newKeySet();
+  private static final Set<String> decided = ConcurrentHashMap.newKeySet();
+
+  /** One appender for each side, because log4j lets one thread at a time into each. */
+  static void install(LoggerRepository loggers) {
+    loggers.getLogger("org.apache.hadoop.mapred.TaskAttemptListenerImpl").addAppender(new PromptCommit());
+    loggers.getLogger("org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl").addAppender(new PromptCommit());
+  }
 
   @Override
-  public void doConfigure(URL settings, LoggerRepository loggers) {
-    super.doConfigure(settings, loggers);
-    loggers.getLogger("org.apache.hadoop.mapred.TaskAttemptListenerImpl").addAppender(new Listener());
-    loggers.getLogger("org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl").addAppender(new Listener());
-  }
-
-  private final class Listener extends AppenderSkeleton {
-    @Override
-    protected void append(LoggingEvent event) {
-      String message = String.valueOf(event.getMessage());
-      if (message.endsWith(DECISION)) {
-        decided.add(message.substring(0, message.length() - DECISION.length()));
-      } else if (message.startsWith(QUESTION)) {
-        String attempt = message.substring(QUESTION.length());
-        for (int waited = 0; waited < PATIENCE_MILLISECONDS && !decided.remove(attempt); waited++) {
-          LockSupport.parkNanos(1_000_000);
-        }
+  protected void append(LoggingEvent event) {
+    String message = String.valueOf(event.getMessage());
+    if (message.endsWith(DECISION)) {
+      decided.add(message.substring(0, message.length() - DECISION.length()));
+    } else if (message.startsWith(QUESTION)) {
+      String attempt = message.substring(QUESTION.length());
+      for (int waited = 0; waited < PATIENCE_MILLISECONDS && !decided.remove(attempt); waited++) {
+        LockSupport.parkNanos(1_000_000);
       }
     }
-
-    @Override
-    public boolean requiresLayout() {
-      return false;
-    }
-
-    @Override
-    public void close() {}
   }
+
+  @Override
+  public boolean requiresLayout() {
+    return false;
+  }
+
+  @Override
+  public void close() {}
 }

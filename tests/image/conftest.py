@@ -1,0 +1,59 @@
+import re
+import secrets
+import subprocess
+from dataclasses import dataclass
+
+import pytest
+from support.browser import chromium
+from support.cluster import container, docker, eventually, in_volume
+
+STREAMING = "/opt/hadoop/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # other.test is a site of the tests' own, on this machine. No other name resolves.
+    rules = "MAP other.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    with chromium(f"--host-resolver-rules={rules}") as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()
+
+
+@dataclass
+class RunningJob:
+    """A job in separate containers, whose mapper has written to its log and now waits."""
+
+    lab: object
+    gate: str
+    client: subprocess.Popen
+    tracking_url: str
+
+    @property
+    def application(self):
+        return re.search(r"application_\d+_\d+", self.tracking_url)[0]
+
+    def finish(self):
+        if self.client.poll() is None:
+            in_volume(self.lab, "logs", f"touch {self.gate}")
+        self.client.communicate(timeout=300)
+        return self.client.returncode
+
+
+@pytest.fixture(scope="module")
+def running_job(lab):
+    gate = f"gate-{secrets.token_hex(4)}"
+    mapper = f"sh -c 'echo said-by-the-mapper >&2; until [ -e /var/log/hadoop/{gate} ]; do sleep 0.3; done; cat'"
+    words = ["hadoop", "jar", STREAMING, "-D", "mapreduce.job.ubertask.enable=false", "-D", "mapreduce.job.maps=1"]
+    words += ["-input", lab.put(f"{gate}.txt", "one\n"), "-output", gate, "-mapper", mapper]
+    client = subprocess.Popen(lab.cluster.client_command(words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    url = next(line.split()[-1].decode() for line in client.stderr if b"The url to track the job" in line)
+    job = RunningJob(lab, gate, client, url)
+    eventually(lambda: gate in docker("top", container(lab, "nodemanager")))
+    yield job
+    job.finish()

@@ -80,7 +80,7 @@ def on_plain_hadoop(lab, cases):
 
 
 def _printed_counters(log):
-    groups = re.findall(r"^\t(\S.*)\n((?:\t\t.*=-?\d+\n)+)", log, re.MULTILINE)
+    groups = re.findall(r"^\t(\S.*?) ?\n((?:\t\t.*=-?\d+\n)+)", log, re.MULTILINE)
     return comparable({group: {n: int(v) for n, v in re.findall(r"\t\t(.*)=(.*)", lines)} for group, lines in groups})
 
 

@@ -83,7 +83,7 @@ def _matches(glob: str) -> list[Path]:
         raise UsageError(f"The input {glob} is not on this machine.", "Give a local path.")
     pattern = re.sub(r"^file:(//)?", "", glob).replace(os.sep, "/")
     found = [path for flat in _without_braces(pattern) for path in _walk(flat, glob)]
-    visible = sorted((path for path in found if not _hidden(path)), key=lambda path: os.path.abspath(path))
+    visible = sorted((path for path in found if not _hidden(path)), key=_as_uri)
     if visible:
         return visible
     if found:
@@ -94,6 +94,13 @@ def _matches(glob: str) -> list[Path]:
     if re.search(r"[*?\[{]", pattern):
         raise UsageError(f"The input pattern {glob} matches no file.", f"Relative patterns start at {Path.cwd()}.")
     raise _missing(glob)
+
+
+def _as_uri(path: Path) -> bytes:
+    """Hadoop sorts a glob's matches as Java's URIs, where a space is %20."""
+    text = os.path.abspath(path).replace(os.sep, "/")
+    escaped = re.sub(r'[\0- "#%<>?\[\\\]^`{|}]', lambda match: f"%{ord(match[0]):02X}", text)
+    return escaped.encode("utf-16-be", "surrogatepass")
 
 
 def _alternatives(text: str) -> list[str]:

@@ -97,10 +97,21 @@ def java_long(text: str) -> int | None:
     return number if -(2**63) <= number < 2**63 else None
 
 
+def check_storable(settings: Mapping[str, str]) -> None:
+    """Hadoop hands a job's settings to its tasks as XML, and cannot read back most control characters."""
+    for name, value in settings.items():
+        if bad := re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", name + value):
+            raise UsageError(
+                f"The setting {name!r} holds the control character {bad[0]!r}, which makes Hadoop fail the job.",
+                "Let your scripts turn that character into a tab, or another that can be printed.",
+            )
+
+
 class Settings(Mapping[str, str]):
     """Properties as a task reads them: `${name}` is expanded, and an empty value is no value."""
 
     def __init__(self, properties: Mapping[str, str]) -> None:
+        check_storable(properties)
         self._raw = {canonical(name): value for name, value in properties.items() if value}
 
     def __getitem__(self, name: str) -> str:

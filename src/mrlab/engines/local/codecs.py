@@ -67,13 +67,15 @@ class _Inflater(io.RawIOBase):
 def _open_gzip(path: Path) -> IO[bytes]:
     import gzip
 
+    if not path.stat().st_size:
+        raise EOFError("it is empty")
     return cast(IO[bytes], gzip.open(path))
 
 
 def _open_bzip2(path: Path) -> IO[bytes]:
     import bz2
 
-    return bz2.open(path)
+    return bz2.open(path) if path.stat().st_size else io.BytesIO()
 
 
 def _bzip2_compressor() -> Compressor:

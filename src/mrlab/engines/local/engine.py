@@ -17,10 +17,10 @@ from mrlab.model.failure import Task
 from mrlab.model.job import Step
 from mrlab.model.result import FRAMEWORK, StepReport
 
-_MAP_COUNTERS = ("Map input records", "Map output records")
+_MAP_COUNTERS = ("Map input records", "Map output records", "Spilled Records")
 _REDUCE_COUNTERS = (
     *("Combine input records", "Combine output records"),
-    *("Reduce input groups", "Reduce input records", "Reduce output records"),
+    *("Reduce input groups", "Reduce input records", "Reduce output records", "Spilled Records"),
 )
 
 
@@ -73,7 +73,7 @@ class LocalEngine(Engine):
         counters = Tally({("Job Counters", "Launched map tasks"): len(maps)})
         if reduces:
             counters["Job Counters", "Launched reduce tasks"] = len(reduces)
-        for name in (*_MAP_COUNTERS, *(_REDUCE_COUNTERS if reduces else ()), "Spilled Records"):
+        for name in _MAP_COUNTERS * bool(maps) + _REDUCE_COUNTERS * bool(reduces):
             counters[FRAMEWORK, name] = 0
         counters.update(dict(sorted(scheduler.counters.items())))
         report = StepReport(counters=grouped(counters.items()), logs=scheduler.logs)

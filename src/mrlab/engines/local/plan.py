@@ -11,7 +11,7 @@ from mrlab.engines.local.reading import InputFormat
 from mrlab.engines.local.splits import MOST_TASKS
 from mrlab.model.errors import UsageError
 from mrlab.model.job import JavaStep, Step, StreamingStep
-from mrlab.model.properties import BLANKS, Settings
+from mrlab.model.properties import BLANKS, Settings, check_storable
 from mrlab.model.streaming_args import split_command
 
 _MAPRED = "org.apache.hadoop.mapred."
@@ -98,6 +98,7 @@ def make_plan(step: Step) -> Plan:
     if isinstance(step, JavaStep):
         raise _unsupported(f"the Java step {step.main}")
     settings = Settings(step.properties)
+    check_storable(step.environment)
     _check_support(step, settings)
     reducers = 0 if step.reducer == "NONE" else step.reducers
     if reducers > MOST_TASKS:

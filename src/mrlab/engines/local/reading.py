@@ -38,7 +38,7 @@ def read_split(file: Path, start: int, length: int, form: InputFormat) -> Iterat
     """Blocks of whole lines, each with the number of its records."""
     compressed = codecs.for_input(file) is not None
     # A compressed file goes whole to its first split.
-    if compressed and (start or not length):
+    if compressed and (start or not length) and file.stat().st_size:
         return
     with _opened(file) as stream:
         end = None if compressed else start + length

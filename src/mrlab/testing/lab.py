@@ -17,6 +17,7 @@ import mrlab
 from mrlab.engines.base import Watcher
 from mrlab.engines.cluster import Lab, lifecycle, preflight
 from mrlab.engines.cluster.containers import MAX_WORKERS
+from mrlab.engines.cluster.readiness import wait_until_ready
 from mrlab.engines.cluster.settings import COMPOSE_FILE, PREFIX, PREFIXES, Settings
 from mrlab.model.errors import MrlabError, UsageError
 
@@ -180,7 +181,7 @@ class HadoopLab:
         self._cleanup.callback(compose(MAX_WORKERS).stop)
         self._cleanup.callback(lifecycle.kill, lab)
         compose(self._workers).start()
-        lifecycle.wait_until_ready(lab)
+        wait_until_ready(lab, Watcher())
 
     def _reserve_prefix(self, settings: Settings) -> str:
         """The lock keeps other tests off the ports even while this lab is down."""

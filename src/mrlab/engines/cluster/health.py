@@ -122,7 +122,9 @@ def _why_stopped(settings: Settings, containers: Containers, service: str) -> Pr
     done = attempt("logs", "--since", since, "--tail", "200", container.id, variables=settings.variables)
     log = done.stdout + done.stderr
     if refusal := re.findall(r"^mrlab: (.*)", log, re.MULTILINE):
-        return Problem(f"{service} will not start. {' '.join(refusal[:-1])}".rstrip(), refusal[-1], needed)
+        return Problem(
+            f"{service} will not start. {' '.join(refusal[:-1])}".rstrip(), refusal[-1], needed, lasting=True
+        )
     if "No space left on device" in log:
         return _full_disk(f"{service} stopped")
     errors = "\n".join(
@@ -146,6 +148,7 @@ def _hdfs_problems(hdfs: Hdfs, workers: int, stopped_datanodes: list[str]) -> It
         yield Problem(
             "HDFS is read-only: safe mode was turned on by hand.",
             f"Turn it off with {typed('shell hdfs dfsadmin -safemode leave')}.",
+            lasting=True,
         )
     elif not hdfs.nodes:
         if "datanode" not in stopped_datanodes:
@@ -177,13 +180,14 @@ def _yarn_problems(yarn: Yarn, known_to_be_down: bool) -> Iterator[Problem]:
         if re.search(r"space|dirs (are bad|have errors)", node.report):
             yield _full_disk("YARN runs no more tasks")
         else:
-            yield Problem(f"The NodeManager of worker {node.worker} is unhealthy: {node.report}", _restart(), none_left)
+            reason = f"The NodeManager of worker {node.worker} is unhealthy: {node.report}"
+            yield Problem(reason, _restart(), blocking=none_left, lasting=True)
     if not yarn.nodes and not known_to_be_down:
         yield Problem("No NodeManager has joined YARN.", _wait_or_restart())
 
 
 def _full_disk(consequence: str) -> Problem:
-    return Problem(f"Docker's disk is full, so {consequence}.", f"{FREE_DISK} Then run {typed('up')}.")
+    return Problem(f"Docker's disk is full, so {consequence}.", f"{FREE_DISK} Then run {typed('up')}.", lasting=True)
 
 
 def _start_again() -> str:

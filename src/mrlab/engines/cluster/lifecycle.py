@@ -1,6 +1,5 @@
 """Starts, repairs, stops and empties the lab. One process at a time does so for each project."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,17 +11,13 @@ from mrlab.engines.base import Watcher
 from mrlab.engines.cluster import image, preflight
 from mrlab.engines.cluster.containers import MAX_WORKERS, Containers, services_for
 from mrlab.engines.cluster.docker import attempt, docker, inside_lab, last_lines
-from mrlab.engines.cluster.health import BLOCK_SIZE, Report, examine
+from mrlab.engines.cluster.health import Report
 from mrlab.engines.cluster.lab import Lab
-from mrlab.engines.cluster.problem import Problem, as_error, typed
+from mrlab.engines.cluster.problem import typed
+from mrlab.engines.cluster.readiness import START_SECONDS, wait_until_ready
 from mrlab.engines.cluster.settings import Settings
 from mrlab.engines.cluster.workers import count_workers, profiles, retire_workers
 from mrlab.model.errors import MrlabError, UsageError
-
-START_SECONDS = 300
-USUAL_START_SECONDS = 20
-# How long a problem may last once every daemon has joined, before it counts as one that will not pass.
-SETTLE_SECONDS = 10
 
 
 def repair(lab: Lab, watcher: Watcher) -> None:
@@ -33,7 +28,7 @@ def repair(lab: Lab, watcher: Watcher) -> None:
             return
         if not all(map(containers.is_running, services_for(count_workers(lab.asked, containers)))):
             _start(lab, watcher, 1, refresh=containers.prefix is None)
-        for problem in wait_until_ready(lab).problems:
+        for problem in wait_until_ready(lab, watcher).problems:
             watcher.note(f"{problem.reason} {problem.fix}")
 
 
@@ -42,10 +37,10 @@ def up(lab: Lab, watcher: Watcher, workers: int | None = None) -> Report:
     with _lock(lab.asked, watcher):
         # Workers that leave start too, to hand over their blocks.
         _start(lab, watcher, workers or 1, refresh=True)
-        report = wait_until_ready(lab)
+        report = wait_until_ready(lab, watcher)
         if workers and workers < report.workers:
             retire_workers(lab.settings, watcher, keep=workers, had=report.workers)
-            report = wait_until_ready(lab)
+            report = wait_until_ready(lab, watcher)
         return report
 
 
@@ -122,56 +117,6 @@ def _start(lab: Lab, watcher: Watcher, workers: int, *, refresh: bool) -> None:
         workers = count_workers(settings, containers)
         if all(name in containers and not containers.is_cut_off(name) for name in services_for(workers)):
             break
-
-
-def wait_until_ready(lab: Lab) -> Report:
-    deadline = time.monotonic() + START_SECONDS
-    restarts = {name: container.restarts for name, container in _wait_for_health_checks(lab).items()}
-    while True:
-        report = examine(lab)
-        blocking = [problem for problem in report.problems if problem.blocking]
-        if _all_have_joined(report):
-            if not blocking and not any(container.starting for container in report.containers.values()):
-                return report
-            if blocking:
-                _resume_after_full_disk(lab, report)
-                deadline = min(deadline, time.monotonic() + SETTLE_SECONDS)
-        failing = any(
-            state in ("stopped", "not started")
-            or (state == "restarting" and report.containers[name].restarts > restarts.get(name, 0))
-            for name, state in report.services.items()
-        )
-        if failing or not report.services or time.monotonic() > deadline:
-            late = Problem(f"The lab was not ready after {START_SECONDS} s.", f"{typed('status')} shows how far it is.")
-            raise as_error(report.problems or [late])
-        time.sleep(1)
-
-
-def _wait_for_health_checks(lab: Lab) -> Containers:
-    """Asking Docker alone takes little CPU from daemons that are starting. Any sign of trouble ends the wait."""
-    deadline = time.monotonic() + USUAL_START_SECONDS
-    while time.monotonic() < deadline:
-        containers = lab.containers()
-        all_running = all(map(containers.is_running, containers))
-        if not all_running or not any(container.starting for container in containers.values()):
-            break
-        time.sleep(0.2)
-    return containers
-
-
-def _all_have_joined(report: Report) -> bool:
-    return (
-        report.hdfs is not None
-        and report.yarn is not None
-        and min(len(report.hdfs.nodes), len(report.yarn.nodes)) >= report.workers
-        and set(report.services.values()) == {"running"}
-    )
-
-
-def _resume_after_full_disk(lab: Lab, report: Report) -> None:
-    """The NameNode enters safe mode when its disk fills, and never leaves it by itself."""
-    if report.hdfs and report.hdfs.out_of_disk and report.hdfs.free >= BLOCK_SIZE:
-        attempt(*lab.client_command(["hdfs", "dfsadmin", "-safemode", "leave"])[1:], variables=lab.asked.variables)
 
 
 def _unpause(settings: Settings, containers: Containers) -> None:

@@ -13,6 +13,8 @@ class Problem:
     fix: str
     # No job can finish until it is put right.
     blocking: bool = True
+    # It is no stage of a start, so there is no point in waiting.
+    lasting: bool = False
 
 
 def as_error(problems: Sequence[Problem]) -> MrlabError:

@@ -106,8 +106,10 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <!-- They collide with reload4j, which Hadoop 2.10.2 logs through. -->
-              <excludeArtifactIds>log4j,slf4j-log4j12</excludeArtifactIds>
+              <!-- Each has classes that another jar has too, and a folder lists its jars in any order. Hadoop 2.10.2
+                   logs through reload4j, and Jersey needs ASM 3. -->
+              <excludeArtifactIds>log4j,slf4j-log4j12,jsr311-api,stax-api</excludeArtifactIds>
+              <excludeGroupIds>org.ow2.asm</excludeGroupIds>
               <outputDirectory>target/jars</outputDirectory>
             </configuration>
           </execution>

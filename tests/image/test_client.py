@@ -73,3 +73,13 @@ for jar in map(zipfile.ZipFile, glob.glob("/opt/hadoop/share/hadoop/*/*.jar")):
 """
     compared = sorted(lab.exec("python", "-", stdin=program).stdout.splitlines())
     assert compared == [f"{part}-default.xml True" for part in ("core", "hdfs", "mapred", "yarn")]
+
+
+def test_no_class_is_in_two_jars(lab):
+    program = """
+import collections, glob, zipfile
+jars = glob.glob("/opt/hadoop/share/hadoop/*/**/*.jar", recursive=True)
+names = collections.Counter(name for jar in jars for name in zipfile.ZipFile(jar).namelist() if name.endswith(".class"))
+print(max(names.values()))
+"""
+    assert lab.exec("python", "-", stdin=program).stdout == "1\n"

@@ -9,6 +9,10 @@
     <value>localhost:${lab.port.datanode}</value>
   </property>
   <property>
+    <name>dfs.datanode.address</name>
+    <value>localhost:92${lab.worker}1</value>
+  </property>
+  <property>
     <name>dfs.namenode.name.dir</name>
     <value>file:///data/namenode/name</value>
   </property>

@@ -39,11 +39,12 @@ export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
 quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"
 
 # The classes in src/ say how they save each job over a second.
-export HADOOP_MASTER_OPTS="$HADOOP_TASK_OPTS $quick -Dlog4j.configuratorClass=mrlab.MasterHeadStart"
+export HADOOP_MASTER_OPTS="${flags[*]} $quick -Dlog4j.configuratorClass=mrlab.MasterHeadStart"
 
 # Java 8's locale data loads faster. Tasks keep the default, because it could change what they print.
 quick="${flags[*]} $quick -Djava.locale.providers=COMPAT"
-HADOOP_COMMAND_OPTS="$quick -Xms96m -Xmn48m -Xmx1000m -XX:+UseTransparentHugePages"
+# In a virtual machine the first touch of memory is slow, so a command reuses a small young generation.
+HADOOP_COMMAND_OPTS="$quick -Xms64m -Xmn16m -Xmx1000m"
 HADOOP_JAR_OPTS=-Dlog4j.configuratorClass=mrlab.HeadStart
 # A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
 HADOOP_DAEMON_OPTS="$quick -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"

@@ -53,9 +53,11 @@
     <name>yarn.app.mapreduce.am.resource.mb</name>
     <value>1024</value>
   </property>
+
+  <!-- The young generation just holds a map task's sort buffer, so each task reuses the memory of the one before. -->
   <property>
     <name>yarn.app.mapreduce.am.command-opts</name>
-    <value>-Xms320m -Xmn80m -Xmx512m</value>
+    <value>-Xms200m -Xmn140m -Xmx512m</value>
   </property>
 
   <!-- ===== Speed ===== -->

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -14,6 +15,8 @@ def pytest_configure():
     # The developer's own choices must not decide where a test's job runs, or how its hints read.
     for name in ("MRLAB_ON", "MRLAB_COMMAND"):
         os.environ.pop(name, None)
+    # A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(trylast=True)

@@ -71,8 +71,8 @@ for jar in map(zipfile.ZipFile, glob.glob("/opt/hadoop/share/hadoop/*/*.jar")):
     for name in set(jar.namelist()) & {name for name in ours.namelist() if name.endswith("-default.xml")}:
         print(name, settings(jar, name) == settings(ours, name))
 """
-    compared = sorted(lab.exec("python", "-", stdin=program).stdout.splitlines())
-    assert compared == [f"{part}-default.xml True" for part in ("core", "hdfs", "mapred", "yarn")]
+    compared = set(lab.exec("python", "-", stdin=program).stdout.splitlines())
+    assert compared == {f"{part}-default.xml True" for part in ("core", "hdfs", "mapred", "yarn")}
 
 
 def test_no_class_is_in_two_jars(lab):

@@ -62,9 +62,7 @@ class StoredFile:
 def rebound(page, url):
     """Opens a page of other.test on the lab's own port, as after that name has come to resolve to this machine."""
     url = url.replace("localhost", "other.test")
-    origin = f"http://{urlsplit(url).netloc}/"
-    page.route(origin, lambda route: route.fulfill(content_type="text/html", body="<body></body>"))
-    page.goto(origin)
+    page.goto(f"http://{urlsplit(url).netloc}/")
     return url
 
 

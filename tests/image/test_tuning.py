@@ -35,7 +35,7 @@ def test_every_jvm_uses_the_archive_and_no_task_sleeps_before_its_commit(lab):
 
 def test_a_task_that_outgrows_its_container_is_killed(lab):
     hog = "python -c 'import time; held = bytearray(b\"x\") * 400_000_000; time.sleep(120)'"
-    limits = ["-Dmapreduce.map.memory.mb=384", "-Dmapreduce.map.maxattempts=1", "-Dmapreduce.job.maps=1"]
+    limits = ["-Dmapreduce.map.memory.mb=384", "-Dmapreduce.map.maxattempts=2", "-Dmapreduce.job.maps=1"]
     done = streaming(lab, "-Dmapreduce.job.ubertask.enable=false", *limits, mapper=hog, check=False)
     assert done.returncode == 1
     assert "running beyond physical memory limits" in done.stderr

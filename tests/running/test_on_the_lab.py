@@ -8,7 +8,6 @@ import time
 import zipfile
 
 import pytest
-import urllib3
 from support.applications import application_in, final_state
 from support.user import NO_UBER, SUM_REDUCER, WORD_MAPPER
 
@@ -46,7 +45,7 @@ def test_input_in_hdfs_and_the_logs_of_separate_containers(lab_user, lab):
     assert "-put" not in done.stderr
     logs = lab_user.mrlab("logs", application_in(done.stderr), MRLAB_CACHE=str(lab_user.folder / "empty"))
     assert logs.stdout == "== map task 0 ==\nhi\n== map task 1 ==\nhi\n"
-    assert "hdfs://" in lab_user.failure("run", "job", "hdfs:///absent")["Cause"]
+    assert lab_user.failure("run", "job", "hdfs:///absent")["Cause"] == "The input hdfs:///absent does not exist."
 
 
 def test_ctrl_c_kills_the_application(lab_user, lab):
@@ -59,10 +58,9 @@ def test_ctrl_c_kills_the_application(lab_user, lab):
     assert final_state(lab, said)["finalStatus"] == "KILLED"
 
 
-def test_a_job_that_waits_in_accepted_says_why(lab_user, lab):
-    node = urllib3.request("GET", f"{lab.yarn_url}/ws/v1/cluster/metrics").json()["clusterMetrics"]["totalMB"]
+def test_a_job_that_waits_in_accepted_says_why(lab_user):
     lab_user.write({"job/mapper.py": "import time\ntime.sleep(200)", "in.txt": "a"})
-    large = ("-D", f"yarn.app.mapreduce.am.resource.mb={node * 2 // 3}")
+    large = ("-D", "yarn.app.mapreduce.am.resource.mb=4096")
     with lab_user.start("run", "job", "in.txt", *large) as ahead:
         try:
             first = application_in(read_until(ahead, "map 0%"))
@@ -81,6 +79,12 @@ def test_a_job_that_waits_in_accepted_says_why(lab_user, lab):
     assert first in reason
 
 
+@pytest.mark.parametrize("setting", ["yarn.app.mapreduce.am.resource.mb", "mapreduce.reduce.memory.mb"])
+def test_a_container_that_no_node_can_hold(lab_user, setting):
+    cause = lab_user.failure("run", "wordcount", "-D", f"{setting}=5120")["Cause"]
+    assert re.fullmatch(r".* larger container \(memory:5120, vCores:1\) than any node has \(memory:4096, .*", cause)
+
+
 def test_java_is_compiled_again_after_an_edit_and_its_errors_are_explained(lab_user):
     lab_user.mrlab("new", "mine", "--kind", "java")
     source = lab_user.folder / "mine/Totals.java"
@@ -89,6 +93,7 @@ def test_java_is_compiled_again_after_an_edit_and_its_errors_are_explained(lab_u
     lab_user.write({"bad.csv": "apples,many\n"})
     thrown = lab_user.failure("run", "mine", "bad.csv")
     assert "Compiling" not in thrown["stderr"]
+    assert "reduce 100%" not in thrown["stderr"]
     assert thrown["Cause"] == 'The job\'s code threw NumberFormatException: For input string: "many"'
     assert thrown["Where"] == "mine/Totals.java, line 21"
 

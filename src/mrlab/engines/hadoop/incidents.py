@@ -9,6 +9,8 @@ from mrlab.model.failure import Ending, Incident, Role, Task
 
 _OVER_MEMORY = re.compile(r"running beyond (?:physical|virtual) memory limits\. Current usage: .*? used")
 _REPORT = re.compile(r"Diagnostics report from (attempt_\w+): (.*?)(?=^\d{4}-\d\d-\d\d |\Z)", re.MULTILINE | re.DOTALL)
+# What befalls the other tasks once one has failed. In uber mode the reducer still starts, and finds no map output.
+_AFTERMATH = re.compile(r"Container killed by the|java\.lang\.RuntimeException\n\tat \S+\.LocalContainerLauncher\$")
 # A task that failed in one of these ways may succeed on another node.
 _CLUSTER_TROUBLE = re.compile(
     r"\*lost\* node|fetch.failures|ShuffleError|org\.apache\.hadoop\.(?:hdfs|ipc)\.|java\.net\.|DiskErrorException"
@@ -31,7 +33,7 @@ def over_memory(diagnostics: str) -> bool:
 def attempts_in_syslog(syslog: str) -> list[FailedAttempt]:
     """The client prints nothing about a task's last attempt, which in uber mode is also its first."""
     reports = [FailedAttempt(attempt, text.splitlines()) for attempt, text in _REPORT.findall(syslog)]
-    return [report for report in reports if report.lines and not report.lines[0].startswith("Container killed by the")]
+    return [report for report in reports if report.lines and not _AFTERMATH.match(report.diagnostics)]
 
 
 def incident_from(diagnostics: str, attempt: str | None = None) -> Incident:

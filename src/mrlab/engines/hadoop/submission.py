@@ -34,6 +34,7 @@ class Submission:
         self._transcript = Transcript()
         self._stalls = StallWatch(site, watcher)
         self._judged_attempts = 0
+        self._shown_progress: tuple[float, float] | None = None
         self.yarn = Yarn(site.yarn_url, site.user) if site.yarn_url else None
 
     def run(self, command: HadoopCommand) -> StepReport:
@@ -80,14 +81,17 @@ class Submission:
 
     def _hear(self, line: str) -> None:
         transcript = self._transcript
-        url, progress = transcript.tracking_url, transcript.progress
+        url = transcript.tracking_url
         transcript.hear(line)
         if transcript.tracking_url and transcript.tracking_url != url:
             self._watcher.note(f"Track it at {transcript.tracking_url}")
             if not self.yarn and "/proxy/" in transcript.tracking_url:
                 self.yarn = Yarn(transcript.tracking_url.partition("/proxy/")[0], self._site.user)
-        if transcript.progress and transcript.progress != progress:
-            self._watcher.progress(*transcript.progress)
+        # Hadoop also reports a job that has failed as 100% done.
+        progress = transcript.progress
+        if progress and progress != self._shown_progress and (progress != (1, 1) or transcript.succeeded):
+            self._shown_progress = progress
+            self._watcher.progress(*progress)
 
     def _look(self) -> FailedAttempt | None:
         """Asks YARN what the client does not tell."""

@@ -55,8 +55,8 @@ _KNOWN = (
         "mapreduce.reduce.java.opts, with mapreduce.map.memory.mb and mapreduce.reduce.memory.mb to match.",
     ),
     (
-        r"(Invalid resource request.*|(?:MAP|REDUCE) capability required is more than.*)",
-        "The job asks for a larger container than any node has. YARN says: {0}",
+        r"(?:Requested resource=|(?:map|reduce)ResourceRequest: )<(.*?)>.*?(?:allocation=|Capability:)<(.*?)>",
+        "The job asks for a larger container ({0}) than any node has ({1}).",
         "Lower mapreduce.map.memory.mb, mapreduce.reduce.memory.mb or yarn.app.mapreduce.am.resource.mb.",
     ),
     (
@@ -112,7 +112,8 @@ def explain_framework(incident: Incident, scene: Scene) -> Failure:
     location = (scene.place(frame[1], frame[2]) or f"{frame[1]}, line {frame[2]}") if frame else ""
     for pattern, cause, advice in _KNOWN:
         if found := re.search(pattern, text):
-            words = [word for word in found.groups() if word]
+            # Hadoop shortens the hdfs:/// that the user typed.
+            words = [re.sub(r"^hdfs:/(?!/)", "hdfs:///", word) for word in found.groups() if word]
             return Failure(cause=cause.format(*words), advice=advice, location=location)
     logs = f"`{own_command()} logs {incident.application}` shows the tasks' output." if incident.application else ""
     if exceptions := [_innermost(line) for line in text.splitlines() if _EXCEPTION.search(line) and line[:1] != "\t"]:

@@ -25,15 +25,17 @@ def crawl(page, starts, application):
     """Opens every kind of page that links lead to, and gives each one's text."""
     ours = application.removeprefix("application_")
     queue, seen, texts = deque((url, "the test") for url in starts), set(), {}
+    dead = []
     while queue:
         url, source = queue.popleft()
         if (kind := (urlsplit(url).port, kind_of(url))) in seen:
             continue
         seen.add(kind)
         response = page.context.request.get(url, headers={"Accept": "text/html,*/*"})
-        assert response.ok, f"{url}, linked from {source}, gives {response.status}"
         texts[url] = response.text()
-        assert not BROKEN.search(texts[url]), f"{url}, linked from {source}: {BROKEN.search(texts[url])[0]}"
+        if not response.ok or BROKEN.search(texts[url]):
+            dead.append(f"{url}, linked from {source}: {response.status} {BROKEN.findall(texts[url])}")
+            continue
         if "html" not in response.headers.get("content-type", ""):
             continue
         page.goto(url)
@@ -45,6 +47,7 @@ def crawl(page, starts, application):
             if link.startswith("http") and "apache.org" not in link and (not job or job[0] == ours):
                 assert urlsplit(link).hostname in ("localhost", "127.0.0.1"), f"{url} links to {link}"
                 queue.append((urldefrag(link).url, url))
+    assert not dead, "\n".join(dead)
     return texts
 
 

@@ -109,6 +109,15 @@ JOBS = {
         "whole-line-key",
         1,
     ),
+    "lower case in the reducer's dict": (
+        job(
+            WORD_MAPPER,
+            each_line("seen[line.split()[0].lower()] += 1", "seen = Counter()", "for row in seen.items(): out(*row)"),
+            "Apple pie\napple tart\nBanana\nbanana split\napple\n",
+        ),
+        "group-split",
+        1,
+    ),
     "grand total": (
         job(AMOUNTS, script("out('total', sum(int(line.split()[1]) for line in sys.stdin))")),
         "per-reducer",

@@ -117,23 +117,35 @@ def _loses_first_line(bench: Bench, run: StepRun) -> bool:
 
 
 def _reducers(bench: Bench, evidence: Evidence) -> Verdict:
-    control, _ = evidence.changed
+    control, varied = evidence.changed
     if evidence.difference and evidence.difference.order_only:
         return "order-per-reducer", None
-    grouped = _has_a_clean_border(bench, control)
+    grouped = _has_a_clean_border(bench, control, scattered=_repeats(varied) > _repeats(control))
     if grouped and len(without_separator(control)) == len(control.records):
         return "whole-line-key", "mapper"
     return ("group-split" if grouped else "per-reducer"), "reducer"
 
 
-def _has_a_clean_border(bench: Bench, run: StepRun) -> bool:
-    """Whether the keys can be cut in two with no change in the result. With a total or a top N, they never can."""
+def _repeats(run: StepRun) -> int:
+    return len(run.rows) - len(_first_fields(run.rows, b"\t"))
+
+
+def _has_a_clean_border(bench: Bench, run: StepRun, scattered: bool) -> bool:
+    """Whether the keys can be cut in two with no change in the result. With a total or a top N, they never can.
+
+    A reducer that collects in a dict may group keys that are `scattered`, as Apple and apple are.
+    """
     groups = groups_of(run)
     if len(groups) < 2:
         return True
     shared = [shared_start(one.name, other.name) for one, other in pairwise(groups)]
-    for border in sorted(range(1, len(groups)), key=lambda at: shared[at - 1])[:_BORDERS_TRIED]:
-        first, second = (reduce_groups(bench, run, *half) for half in (groups[:border], groups[border:]))
+    borders = sorted(range(1, len(groups)), key=lambda at: shared[at - 1])[:_BORDERS_TRIED]
+    cuts = [(groups[:border], groups[border:]) for border in borders]
+    if scattered:
+        lone = range(len(groups))[::-1][:_BORDERS_TRIED]
+        cuts += [(groups[at : at + 1], groups[:at] + groups[at + 1 :]) for at in lone]
+    for halves in cuts:
+        first, second = (reduce_groups(bench, run, *half) for half in halves)
         if not (first.crash or second.crash or compare(first.rows + second.rows, run.rows, ordered=False)):
             return True
     return False

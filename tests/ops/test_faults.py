@@ -37,7 +37,8 @@ def kill_jvm(lab, service):
     docker("exec", container(lab, service), "kill", "-9", daemon, check=False)
 
 
-@pytest.mark.parametrize("service", [pytest.param(name, marks=slow) for name in (*DAEMONS, "network", "client")])
+@slow
+@pytest.mark.parametrize("service", BASE_SERVICES)
 def test_kill_when_idle(lab, service):
     compose(lab, "kill", service)
 
@@ -46,7 +47,16 @@ def test_kill_when_idle(lab, service):
     assert f"{service} was killed.\n  Run `mrlab up`." in status
 
 
-@pytest.mark.parametrize("service", [pytest.param(name, marks=slow) for name in DAEMONS])
+@slow
+@pytest.mark.parametrize("service", DAEMONS)
+def test_a_run_right_after_a_daemon_died(lab, service):
+    kill_jvm(lab, service)
+
+    run_wordcount(lab)
+
+
+@slow
+@pytest.mark.parametrize("service", DAEMONS)
 def test_kill_in_mid_job(lab, service, tmp_path):
     job = HeldJob(lab, tmp_path)
     job.wait_for_mapper()

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from mrlab.model.errors import UsageError
 from mrlab.model.job import REDUCES, Shipment, StreamingStep
-from mrlab.model.properties import Settings, canonical, java_long
+from mrlab.model.properties import OLD_NAMES, Settings, canonical, java_long
 
 _GENERIC = ("D", "conf", "fs", "jt", "files", "libjars", "archives", "tokenCacheFile")
 _LISTS = ("input", "file", "cacheFile", "cacheArchive")
@@ -184,7 +184,9 @@ def _properties(generic: _Options, given: _Options) -> dict[str, str]:
     # Hadoop ignores a -D with no equals sign, but not a -jobconf.
     settings = [setting for setting in generic.get("D", []) if "=" in setting]
     settings += [f"fs.defaultFS={value}" for value in given.get("dfs", [])[:1]]
-    for setting in settings + given.get("jobconf", []):
+    settings += given.get("jobconf", [])
+    # Of a property's two names, the current one wins wherever it stands.
+    for setting in sorted(settings, key=lambda setting: setting.partition("=")[0] not in OLD_NAMES):
         name, equals, value = setting.partition("=")
         if not equals:
             raise UsageError(f"-jobconf {setting} has no value.", "Write it as -jobconf NAME=VALUE.")

@@ -48,11 +48,15 @@ class Lab:
 
     def ensure_running(self, watcher: Watcher | None = None) -> None:
         """Starts or repairs the lab if it needs that, and returns when it can run a job."""
-        if inside_lab() or self.containers().healthy:
-            return
+        if not (inside_lab() or self.containers().healthy):
+            self.repair(watcher or Watcher())
+
+    def repair(self, watcher: Watcher) -> None:
+        """Asks the daemons themselves, since Docker's health checks can be seconds behind."""
         from mrlab.engines.cluster.lifecycle import repair
 
-        repair(self, watcher or Watcher())
+        if not inside_lab():
+            repair(self, watcher)
 
     def problems(self) -> list[Problem]:
         from mrlab.engines.cluster.health import find_problems

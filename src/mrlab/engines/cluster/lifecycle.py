@@ -24,8 +24,6 @@ def repair(lab: Lab, watcher: Watcher) -> None:
     """Starts what is not running, and leaves alone what is: another job may be using it."""
     with _lock(lab.asked, watcher):
         containers = lab.containers()
-        if containers.healthy:
-            return
         if not all(map(containers.is_running, services_for(count_workers(lab.asked, containers)))):
             _start(lab, watcher, 1, refresh=containers.prefix is None)
         for problem in wait_until_ready(lab, watcher).problems:

@@ -42,7 +42,14 @@ class HadoopEngine(Engine):
                 more = ["…"] * (len(names) > _FILES_SHOWN)
                 self.watcher.command(["hadoop", "fs", "-put", *names[:_FILES_SHOWN], *more, folder])
         with self._blaming_the_cluster():
-            self._site.hdfs.put(folders)
+            try:
+                self._site.hdfs.put(folders)
+            except HdfsError:
+                # A daemon may have died, or a full disk have been cleared, a moment ago.
+                if not self._site.repair:
+                    raise
+                self._site.repair(self.watcher)
+                self._site.hdfs.put(folders)
         self._loaded = {folder: list(placed.values()) for folder, placed in folders.items()}
         return tuple(folders)
 

@@ -122,7 +122,7 @@ class WebHdfs:
 
     def _upload(self, path: str, file: Path) -> None:
         action = f"take {file.name}"
-        datanode = self._call("PUT", self._url(path, "CREATE"), action).headers["Location"]
+        datanode = self._call("PUT", self._url(path, "CREATE&overwrite=true"), action).headers["Location"]
         with file.open("rb") as body:
             self._call("PUT", datanode, action, body, file.stat().st_size)
 

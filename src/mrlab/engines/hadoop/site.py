@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from mrlab.engines.base import Watcher
 from mrlab.engines.hadoop.hdfs import Hdfs, ShellHdfs, WebHdfs
 from mrlab.engines.hadoop.shell import Shell
 from mrlab.model.errors import MrlabError
@@ -40,6 +41,8 @@ class Site:
     yarn_url: str | None = None
     # What is wrong with the cluster, each with its fix. Only the lab can tell.
     problems: Callable[[], Sequence["Problem"]] = tuple
+    # Returns when the cluster can run a job again, or raises the reason why not.
+    repair: Callable[[Watcher], None] | None = None
     is_lab: bool = False
 
 
@@ -55,6 +58,7 @@ def lab_site(lab: "Lab") -> Site:
         streaming_jar=lambda: _LAB_STREAMING_JAR,
         yarn_url=lab.yarn_url,
         problems=lab.problems,
+        repair=lab.repair,
         is_lab=True,
     )
 

@@ -96,7 +96,7 @@ services:
     network_mode: service:network
     environment:
       <<: *environment
-      PIP_INDEX_URL: ${MRLAB_PIP_MIRROR:-https://pypi.org/simple}
+      PIP_INDEX_URL: ${MRLAB_PIP_MIRROR:-}
     command: [/opt/hadoop/libexec/start, client]
     healthcheck: {<<: *health, test: [CMD, /opt/hadoop/libexec/health, client]}
     working_dir: /lab

@@ -40,9 +40,11 @@ RUN gcc -shared -fPIC -O2 -Wall -Werror -o /loopback.so /loopback.c
 
 FROM base AS system
 # libnss-unknown names a user ID that has no passwd entry; Hadoop and mrjob both refuse to start without a name.
+# It comes last, because no package can find a free ID after it.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates curl libnss-unknown nginx procps \
+ && apt-get install -y --no-install-recommends ca-certificates curl haproxy procps \
       python3 python3-pip python3-venv python-is-python3 \
+ && apt-get install -y --no-install-recommends libnss-unknown \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/lib/python3*/EXTERNALLY-MANAGED \
  && ln -s /usr/bin/python3 /usr/local/bin/python \
  && ln -s /usr/bin/python3 /usr/local/bin/python3

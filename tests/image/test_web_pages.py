@@ -83,7 +83,8 @@ def test_every_link_of_hdfs_works(lab, page):
 def test_upload_and_download(lab, page, tmp_path):
     folder = f"/browsed-{secrets.token_hex(4)}"
     file = tmp_path / "notes.txt"
-    file.write_text("你好 from the browser\n" * 100_000, encoding="utf-8")
+    # Far more than the sockets on its way can hold.
+    file.write_text("你好 from the browser\n" * 2_000_000, encoding="utf-8")
     lab.exec("hadoop", "fs", "-mkdir", folder)
 
     page.goto(f"{lab.hdfs_url}/explorer.html#{folder}")

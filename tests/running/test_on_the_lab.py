@@ -48,6 +48,12 @@ def test_input_in_hdfs_and_the_logs_of_separate_containers(lab_user, lab):
     assert lab_user.failure("run", "job", "hdfs:///absent")["Cause"] == "The input hdfs:///absent does not exist."
 
 
+def test_input_and_output_larger_than_any_buffer(lab_user):
+    text = "".join(f"{number}\t{'x' * 1000}\n" for number in range(50_000))
+    lab_user.write({"job/job.toml": '[[step]]\nmapper = "cat"\nreducers = 0', "in.txt": text.encode()})
+    assert sorted(lab_user.mrlab("run", "job", "in.txt").stdout.splitlines()) == sorted(text.splitlines())
+
+
 def test_ctrl_c_kills_the_application(lab_user, lab):
     lab_user.write({"job/mapper.py": "import time\ntime.sleep(200)", "in.txt": "a\n"})
     with lab_user.start("run", "job", "in.txt") as process:

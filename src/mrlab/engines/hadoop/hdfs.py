@@ -82,7 +82,7 @@ class WebHdfs:
         self._user = user
         self._http = urllib3.PoolManager(
             maxsize=_AT_ONCE,
-            timeout=urllib3.Timeout(connect=5, read=120),
+            timeout=120,
             retries=False,
             blocksize=1 << 20,
         )
@@ -160,7 +160,7 @@ def _complaint(response: urllib3.BaseHTTPResponse) -> str:
     try:
         return str(response.json()["RemoteException"]["message"]).partition("\n")[0]
     except (ValueError, KeyError):
-        return "its daemon is not running" if response.status == 502 else f"HTTP {response.status} {response.reason}"
+        return "its daemon is not running" if response.status == 503 else f"HTTP {response.status} {response.reason}"
 
 
 def _each(work: Callable[..., None], items: Iterable[tuple[object, ...]]) -> None:

@@ -24,6 +24,7 @@ EXAMPLES = f"{SHARE}/mapreduce/hadoop-mapreduce-examples-2.10.2.jar"
 SCRIPTS = ["-files", "jobs/wordcount/mapper.py,jobs/wordcount/reducer.py"]
 SCRIPTS += ["-mapper", "python3 mapper.py", "-reducer", "python3 reducer.py"]
 TERASORT_ROWS = 10_000_000  # of 100 bytes
+SMALL_JOBS_A_ROUND = 3
 IDLE_SECONDS = 15
 # Hadoop's default lets one job run at a time, and a finished one lingers for five seconds.
 SETTLE_SECONDS = 6
@@ -158,6 +159,7 @@ def main() -> None:
     jobs: list[Callable[[Cluster], None]] = [terasort]
     if not options.terasort:
         jobs = [lambda cluster: count_words(cluster, "`hadoop jar`, four lines (s)", SAMPLE), whole_run]
+        jobs *= SMALL_JOBS_A_ROUND
     if options.text:
         jobs.append(lambda cluster: count_words(cluster, f"`hadoop jar`, {options.text.name} (s)", options.text))
 

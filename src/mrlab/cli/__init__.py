@@ -1,6 +1,7 @@
 """The `mrlab` command. It parses and prints, and the tools do the rest."""
 
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # NumPy would start a busy thread on each core, for algebra that mrlab never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # `kill` and a closed terminal clean up as Ctrl-C does.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:

@@ -24,11 +24,11 @@ T = TypeVar("T")
 # Up to this many records, a spill is sorted move for move as Hadoop sorts it, and twice as many are merged so.
 # That takes about as long as importing the libraries that sort more.
 EXACT_RECORDS = 20_000
-# What one task sorts in memory at a time. Sorting takes about ten times as much.
-RUN_BYTES = min(16 * 2**20, 48 * 2**20 // cores())
+# What one task sorts in memory at a time. Sorting takes about ten times as much, and is slower in larger runs.
+RUN_BYTES = min(4 * 2**20, 48 * 2**20 // cores())
 # A short record costs more in bookkeeping than in text.
 _LEAST_RECORD_BYTES = 10
-_MERGE_WIDTH = max(4, RUN_BYTES // BLOCK_BYTES)
+_MERGE_WIDTH = max(4, min(32 * 2**20, 64 * 2**20 // cores()) // BLOCK_BYTES)
 
 
 @dataclass(frozen=True)

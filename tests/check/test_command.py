@@ -115,7 +115,6 @@ def test_a_replay_that_does_not_fit_is_refused(options, tmp_path):
         job("cat").check(tmp_path, **options)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not TUTORIALS.is_dir(), reason="the tutorials' programs are not here")
 @pytest.mark.parametrize(
     ("name", "data", "lesson"), [("wordcount", "words.txt", "idle-reducer"), ("weather", "tq.csv", "group-split")]

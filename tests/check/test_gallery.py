@@ -85,7 +85,6 @@ def test_the_wrong_job_is_flagged_and_its_command_shows_it_until_it_is_fixed(nam
     assert shell(again.replace("/wrong", "/fixed"))[0] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSON_OF)
 def test_the_fix_passes_with_no_warning(name, shell):
     status, output = shell(f"mrlab check gallery/{name}/fixed")

@@ -40,6 +40,8 @@ class Planner:
         self._run = run
         self._effort = effort
         self._step = bench.steps[run.number]
+        # They share the effort.
+        self._mapper_scripts = max(1, sum(step.mapper != "cat" for step in bench.steps.values()))
         largest = max((sum(map(len, file.lines)) for file in run.source), default=0)
         self._may_cut = _is_cut(self._step, largest_input if bench.reads_the_input(run.number) else largest)
         self._files = [file for file in run.source if self._may_cut and not file.is_packed]
@@ -75,8 +77,9 @@ class Planner:
 
     def _coarse(self) -> list[tuple[int, ...]]:
         """Uneven too, since an average of equal shares is right by luck."""
-        ways = [self._at(1 / 3), self._halves(), self._at(1 / 5, 4 / 5)][: None if self._effort is THOROUGH else 1]
-        return [cuts for cuts in dict.fromkeys(ways) if cuts]
+        ways = [self._at(1 / 3), self._halves(), self._at(1 / 5, 4 / 5)]
+        most = 1 if self._effort is THRIFTY else 3 if self._mapper_scripts == 1 else 2
+        return [cuts for cuts in dict.fromkeys(ways[:most]) if cuts]
 
     def _at(self, *shares: float) -> tuple[int, ...]:
         files = [file for file in self._files if len(file.lines) > 1]
@@ -93,8 +96,7 @@ class Planner:
     def _fine(self) -> tuple[int, ...]:
         """Every line if there are few. Else between the likest neighbours, and wherever a kind of line is first met."""
         places = [(file, at) for file in self._files for at in range(1, len(file.lines))]
-        # A job's mapper scripts share the effort.
-        most = max(2, self._effort.cuts // max(1, sum(step.mapper != "cat" for step in self._bench.steps.values())))
+        most = max(2, self._effort.cuts // self._mapper_scripts)
         if len(places) > most:
             kinds = {(_shape(file.lines[at - 1]), _shape(file.lines[at])): (file, at) for file, at in places[::-1]}
             chosen = sorted(places, key=_likeness, reverse=True)[: most // 3] + list(kinds.values())[::-1][: most // 3]

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from support.cluster import HeldJob, compose, container, copy_checkout, docker, mrlab, run_wordcount, store
+from support.cluster import HeldJob, compose, container, copy_checkout, docker, eventually, mrlab, run_wordcount, store
 
 from mrlab.engines.cluster.containers import BASE_SERVICES, DAEMONS
 from mrlab.testing import HadoopLab
@@ -65,6 +65,14 @@ def test_kill_in_mid_job(lab, service, tmp_path):
     job.release()
 
     job.assert_right_or_clearly_failed()
+
+
+@slow
+def test_a_nodemanager_that_runs_on_without_heartbeats(lab):
+    docker("exec", container(lab, "nodemanager"), "pkill", "-STOP", "--oldest", "java")
+    restarts = lab.cluster.containers()["nodemanager"].restarts
+
+    eventually(lambda: lab.cluster.containers()["nodemanager"].restarts > restarts, 60)
 
 
 @slow

@@ -52,9 +52,10 @@ def test_the_windows_pipe_test_translated_to_bash(job, tmp_path):
 
 
 @pytest.mark.parametrize("job", ["mrjob-wordcount", "mrjob-topn"])
-def test_mrjobs_own_local_runner(job):
+@pytest.mark.parametrize("runner", ["inline", "local"])
+def test_mrjobs_own_runners(job, runner):
     (script,) = (JOBS / job).glob("*.py")
-    command = [sys.executable, script, "--no-conf", "-q", "-r", "local", "--num-cores", "2", DATA / "prose.txt"]
+    command = [sys.executable, script, "--no-conf", "-q", "-r", runner, "--num-cores", "2", DATA / "prose.txt"]
     assert sorted(subprocess.check_output(command, encoding="utf-8").splitlines()) == sorted(result(job).splitlines())
 
 

@@ -24,12 +24,10 @@ def user(tmp_path):
     return User(tmp_path, {"PYTHONPATH": str(LAB_HOME / "src"), "MRLAB_ON": "local"})
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "sort-buckets")) for name in BUNDLED]
-)
-def test_every_bundled_job_passes_with_no_warning(name):
-    report = check(Request(job=name), Options())
-    assert (report.passed, report.findings) == (True, [])
+@pytest.mark.parametrize("name", BUNDLED)
+def test_every_bundled_job_passes_with_no_warning(name, user):
+    report = json.loads(user.mrlab("check", name, "--json").stdout)
+    assert (report["passed"], report["findings"]) == (True, [])
 
 
 def test_a_java_job_is_refused():

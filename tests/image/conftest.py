@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 from support.browser import chromium
-from support.cluster import container, docker, eventually, in_volume
-
-STREAMING = "/opt/hadoop/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
+from support.cluster import STREAMING_JAR, container, docker, eventually, in_volume
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +47,7 @@ class RunningJob:
 def running_job(lab):
     gate = f"gate-{secrets.token_hex(4)}"
     mapper = f"sh -c 'echo said-by-the-mapper >&2; until [ -e /var/log/hadoop/{gate} ]; do sleep 0.3; done; cat'"
-    words = ["hadoop", "jar", STREAMING, "-D", "mapreduce.job.ubertask.enable=false", "-D", "mapreduce.job.maps=1"]
+    words = ["hadoop", "jar", STREAMING_JAR, "-D", "mapreduce.job.ubertask.enable=false", "-D", "mapreduce.job.maps=1"]
     words += ["-input", lab.put(f"{gate}.txt", "one\n"), "-output", gate, "-mapper", mapper]
     client = subprocess.Popen(lab.cluster.client_command(words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     url = next(line.split()[-1].decode() for line in client.stderr if b"The url to track the job" in line)

@@ -4,17 +4,15 @@ import re
 import secrets
 
 import pytest
-from support.cluster import docker, get
+from support.cluster import STREAMING_JAR, docker, get
 
 pytestmark = pytest.mark.cluster
-
-STREAMING = "/opt/hadoop/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
 
 
 def streaming(lab, *options, mapper="cat", check=True):
     name = secrets.token_hex(4)
     paths = ["-input", lab.put(f"{name}.txt", "a\nb\n"), "-output", name]
-    return lab.exec("hadoop", "jar", STREAMING, *options, *paths, "-mapper", mapper, check=check)
+    return lab.exec("hadoop", "jar", STREAMING_JAR, *options, *paths, "-mapper", mapper, check=check)
 
 
 def test_every_jvm_uses_the_archive_and_no_task_sleeps_before_its_commit(lab):

@@ -67,9 +67,3 @@ def test_the_run_script_starts_its_job(job, tmp_path):
     os.chmod(tmp_path / "mrlab", 0o755)
     words = subprocess.check_output([script, "my input.txt", "--", "--top"], text=True).splitlines()
     assert words[:2] + words[-3:] == ["run", job, "my input.txt", "--", "--top"]
-
-
-@pytest.mark.parametrize("job", LOCAL_JOBS)
-def test_check_finds_nothing(job):
-    check = subprocess.run([sys.executable, "-m", "mrlab", "check", job], capture_output=True, text=True, check=False)
-    assert check.returncode == 0, check.stdout + check.stderr

@@ -16,6 +16,7 @@ import urllib3
 import mrlab as package
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+STREAMING_JAR = "/opt/hadoop/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
 SAMPLE_COUNTS = "hello\t5\njava\t2\npython\t2\nworld\t1\n"
 
 # The `logs` volume is the one place that the tasks of every worker can see.

@@ -11,13 +11,13 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+from support.cluster import STREAMING_JAR
+
 from mrlab.engines.local import LocalEngine
 from mrlab.model.errors import MrlabError
 from mrlab.model.listing import list_input
 from mrlab.model.result import FRAMEWORK, HADOOP_GROUPS
 from mrlab.model.streaming_args import parse_streaming
-
-STREAMING_JAR = "$HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
 
 
 def recorded_cases():

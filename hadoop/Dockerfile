@@ -73,9 +73,10 @@ ENV JAVA_HOME=/opt/java \
     SETUPTOOLS_USE_DISTUTILS=stdlib \
     PATH=$HADOOP_HOME/bin:/opt/java/bin:$PATH
 # To libnss-unknown every ID looks taken. A new volume takes its owner from the folder it is first mounted on.
+# Those folders stay empty: containers that are made at once fail when each copies content into the volume they share.
 RUN useradd --non-unique --uid 9000 --create-home hadoop \
  && install -d -o hadoop -g hadoop /data/namenode /data/datanode /data/datanode2 /data/datanode3 /data/datanode4 \
-      $HADOOP_LOG_DIR $HADOOP_LOG_DIR/userlogs \
+      $HADOOP_LOG_DIR \
  && printf '%s\n' "PATH=$PATH" >/etc/profile.d/hadoop.sh \
  && mkdir $HADOOP_HOME/bin \
  && for name in hadoop hdfs yarn mapred; do ln -s ../libexec/launch $HADOOP_HOME/bin/$name; done

@@ -1,5 +1,6 @@
 """What a service does before its daemon starts, on folders that the test makes."""
 
+import json
 import subprocess
 
 import pytest
@@ -25,3 +26,15 @@ def test_the_namenode_never_formats_over_blocks(lab, volume):
 def test_a_prefix_that_would_collide_with_other_ports_is_refused(lab):
     done = in_container(lab, "/opt/hadoop/libexec/gateway", "--env", "MRLAB_PORT_PREFIX=9")
     assert done.stderr == "mrlab: MRLAB_PORT_PREFIX must be a number from 10 to 64, not '9'.\n"
+
+
+def test_docker_has_nothing_to_copy_into_a_new_volume(lab):
+    # Containers that share a volume are made at once, and their copies collide: moby/moby#43068.
+    settings = lab.cluster.asked
+    words = ["docker", *settings.compose("--profile", "*", "config", "--format", "json")]
+    services = json.loads(subprocess.check_output(words, env=settings.variables))["services"].values()
+    mounts = [mount for service in services for mount in service.get("volumes", [])]
+    folders = sorted({mount["target"] for mount in mounts if mount["type"] == "volume"})
+    assert "/var/log/hadoop" in folders
+    done = in_container(lab, f"find {' '.join(folders)} -printf '%u %p\\n'")
+    assert done.stdout.splitlines() == [f"hadoop {folder}" for folder in folders]

@@ -19,6 +19,24 @@
     <value>root=supergroup</value>
   </property>
 
+  <!-- Hadoop's own classes, except in the NodeManager: hadoop-env.sh gives it quicker ones. -->
+  <property>
+    <name>fs.file.impl</name>
+    <value>${lab.local.filesystem}</value>
+  </property>
+  <property>
+    <name>lab.local.filesystem</name>
+    <value>org.apache.hadoop.fs.LocalFileSystem</value>
+  </property>
+  <property>
+    <name>fs.AbstractFileSystem.file.impl</name>
+    <value>${lab.local.filecontext}</value>
+  </property>
+  <property>
+    <name>lab.local.filecontext</name>
+    <value>org.apache.hadoop.fs.local.LocalFs</value>
+  </property>
+
   <!-- Fewer system calls for each file than with 4 kB. -->
   <property>
     <name>io.file.buffer.size</name>

@@ -38,7 +38,7 @@ export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
 # Most code runs only a few times: compile late, and never with the optimising compiler.
 quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"
 
-# The classes in src/ say how they save each job over a second.
+# HeadStart and PromptCommit in src/ say how they save each job over a second.
 export HADOOP_MASTER_OPTS="${flags[*]} $quick -Dlog4j.configuratorClass=mrlab.MasterHeadStart"
 
 # Java 8's locale data loads faster. Tasks keep the default, because it could change what they print.
@@ -48,6 +48,9 @@ HADOOP_COMMAND_OPTS="$quick -Xms64m -Xmn16m -Xmx1000m"
 HADOOP_JAR_OPTS=-Dlog4j.configuratorClass=mrlab.HeadStart
 # A daemon's heap starts small and grows on demand. One that runs out of memory exits, and Docker restarts it.
 HADOOP_DAEMON_OPTS="$quick -Xms24m -Xmn8m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+# src/LocalFiles.java says why.
+YARN_NODEMANAGER_OPTS="-Dlab.local.filesystem=mrlab.LocalFiles\$AsFileSystem"
+YARN_NODEMANAGER_OPTS+=" -Dlab.local.filecontext=mrlab.LocalFiles\$AsFileContext"
 
 # glibc would otherwise keep a pool of memory for each of a JVM's threads.
 export MALLOC_ARENA_MAX=1

@@ -54,10 +54,12 @@
     <value>1024</value>
   </property>
 
-  <!-- The young generation just holds a map task's sort buffer, so each task reuses the memory of the one before. -->
+  <!-- Eden holds one map task's sort buffer of 100 MB and its garbage, so each task reuses the memory of the one
+       before. A collection in mid-task would copy the buffer. With more room, the first
+       buffer lands on top of the start's garbage, with the same effect. -->
   <property>
     <name>yarn.app.mapreduce.am.command-opts</name>
-    <value>-Xms200m -Xmn140m -Xmx512m</value>
+    <value>-Xms200m -Xmn154m -XX:SurvivorRatio=9 -Xmx512m</value>
   </property>
 
   <!-- ===== Speed ===== -->

@@ -4,7 +4,7 @@ import re
 import secrets
 
 import pytest
-from support.cluster import STREAMING_JAR, docker, get
+from support.cluster import STREAMING_JAR, container, docker, get
 
 pytestmark = pytest.mark.cluster
 
@@ -29,6 +29,21 @@ def test_every_jvm_uses_the_archive_and_no_task_sleeps_before_its_commit(lab):
     nodemanager = lab.yarn_url.removesuffix("88") + "42"
     log = get(f"{nodemanager}/logs/userlogs/application_{job}/container_{job}_01_000001/syslog")
     assert log.count("Commit go/no-go request") == 1
+
+
+def test_the_nodemanager_alone_has_the_quick_file_system(lab):
+    histogram = docker("exec", container(lab, "nodemanager"), "bash", "-c", "jcmd $(pgrep -o java) GC.class_histogram")
+    assert "mrlab.LocalFiles$AsFileContext" in histogram
+    # A user's program may run on Hadoop's jars alone.
+    assert lab.exec("hdfs", "getconf", "-confKey", "fs.file.impl").stdout == "org.apache.hadoop.fs.LocalFileSystem\n"
+
+
+def test_a_task_gets_its_files_with_the_permissions_that_yarn_gives_them(lab):
+    lab.exec("bash", "-c", "cd /tmp && mkdir -p kit && echo x | tee shipped >kit/a:b && tar -czf kit.tgz kit")
+    mapper = "sh -c 'cat >/dev/null; stat -L -c %n=%a shipped kit.tgz kit.tgz/kit/a:b job.xml'"
+    options = ["-Dmapreduce.job.maps=1", "-files", "/tmp/shipped", "-archives", "/tmp/kit.tgz"]
+    output = streaming(lab, *options, mapper=mapper).stderr.split("Output directory: ")[1].strip()
+    assert lab.read(f"{output}/part-*").split() == ["job.xml=500", "kit.tgz/kit/a:b=500", "kit.tgz=700", "shipped=500"]
 
 
 def test_a_task_that_outgrows_its_container_is_killed(lab):

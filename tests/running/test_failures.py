@@ -127,11 +127,48 @@ def test_a_task_stopped_for_time(user):
     failure = user.failure("run", "job", "in.txt", "-D", "mapreduce.task.timeout=3000")
     assert failure["Cause"].startswith("The mapper was stopped for time")
     assert "(3 s)" in failure["Cause"]
+    assert failure["Where"] == "job/mapper.py, line 2"
+    assert "Record" not in failure
+
+
+@pytest.mark.parametrize(
+    ("stdin", "hang", "record"),
+    [
+        ("sys.stdin", "while 'n/a' in line: pass", "in.txt, line 700"),
+        ("sys.stdin.buffer", "re.match(rb'(a*)*c', line[4:5] * 99)", "in.txt, line 700"),
+        ("sys.stdin.readlines()", "while 'n/a' in line: pass", None),
+    ],
+    ids=["loop", "regular expression", "all input first"],
+)
+def test_a_hang_shows_the_line_and_the_record_where_it_is_known(local_user, stdin, hang, record):
+    mapper = f"import re, sys, 助手\nfor line in {stdin}:\n    助手.handle(line)"
+    helper = f"import re\ndef handle(line):\n    {hang}"
+    local_user.write({"job/mapper.py": mapper, "job/助手.py": helper, "in.txt": NUMBERS})
+    failure = local_user.failure("run", "job", "in.txt", "-D", "mapreduce.task.timeout=1500")
+    assert (failure["Where"], failure.get("Input")) == ("job/助手.py, line 3", record)
+
+
+def test_a_hang_that_does_not_repeat_names_no_line(local_user):
+    mark = local_user.folder / "ran"
+    mapper = f"import os, time\nif not os.path.exists({str(mark)!r}):\n    os.mkdir({str(mark)!r})\n    time.sleep(200)"
+    local_user.write({"job/mapper.py": mapper, "in.txt": "a"})
+    failure = local_user.failure("run", "job", "in.txt", "-D", "mapreduce.task.timeout=1500")
+    assert failure["Cause"].startswith("The mapper was stopped for time")
+    assert "Where" not in failure
+
+
+@pytest.mark.parametrize("leave", ["sys.exit('no good')", "raise SystemExit(3)", "exit(1)"])
+def test_an_exit_shows_the_line_and_the_record(local_user, leave):
+    mapper = f"import sys\nfor line in sys.stdin:\n    if 'n/a' in line:\n        {leave}"
+    local_user.write({"job/mapper.py": mapper, "in.txt": NUMBERS})
+    failure = local_user.failure("run", "job", "in.txt")
+    assert (failure["Where"], failure["Input"]) == ("job/mapper.py, line 4", "in.txt, line 700")
 
 
 def test_a_task_killed_for_memory(user):
-    user.write({"job/mapper.py": "import time\nhoard = b'x' * 2_000_000_000\ntime.sleep(200)", "in.txt": "a"})
+    user.write({"job/mapper.py": "import time\nhoard = b'x' * 2_000_000_000; time.sleep(200)", "in.txt": "a"})
     failure = user.failure("run", "job", "in.txt", "-D", "mapreduce.map.memory.mb=512")
+    assert failure["Where"] == "job/mapper.py, line 2"
     assert "killed for memory" in failure["Cause"]
     assert failure["Task"] == "map task 0, running python3 mapper.py"
 

@@ -44,8 +44,10 @@ class Attempt:
         self.incident: Incident | None = None
         # Made when the first command starts.
         self.folder: Path | None = None
-        self._timeout = settings.integer("mapreduce.task.timeout", 600_000) / 1000
-        self._memory_limit = settings.integer(f"mapreduce.{task.phase}.memory.mb", 0) * _MEBIBYTE
+        # A replay may change these three.
+        self.silence_seconds = settings.integer("mapreduce.task.timeout", 600_000) / 1000
+        self.memory_mebibytes = settings.integer(f"mapreduce.{task.phase}.memory.mb", 0)
+        self.adjust_environment: Callable[[dict[str, str]], dict[str, str]] = dict
         self._lock = threading.Lock()
         self._stopped = False
         self._process: subprocess.Popen[bytes] | None = None
@@ -88,11 +90,11 @@ class Attempt:
         if (code := process.poll()) is not None:
             if code and self._listening:
                 _kill(process)  # something that it started may be holding its output open
-        elif self._memory_limit > 0 and (used := _memory(process)) > self._memory_limit:
-            limit = f"mapreduce.{self.task.phase}.memory.mb={self._memory_limit // _MEBIBYTE}"
+        elif self.memory_mebibytes > 0 and (used := _memory(process)) > self.memory_mebibytes * _MEBIBYTE:
+            limit = f"mapreduce.{self.task.phase}.memory.mb={self.memory_mebibytes}"
             self.stop(Ending.MEMORY, f"It used {used // _MEBIBYTE} MB of memory, beyond {limit}.")
-        if self._listening and not self._preparing_input and 0 < self._timeout < time.monotonic() - self._heard:
-            self.stop(Ending.TIMEOUT, f"Timed out after {self._timeout:g} secs (mapreduce.task.timeout).")
+        if self._listening and not self._preparing_input and 0 < self.silence_seconds < time.monotonic() - self._heard:
+            self.stop(Ending.TIMEOUT, f"Timed out after {self.silence_seconds:g} secs (mapreduce.task.timeout).")
 
     def pipe(self, role: Role, command: str, stdin: Iterable[bytes], *, counting: bool = True) -> Iterator[bytes]:
         """The command's output, in blocks of whole lines. Raises `Stopped` where Hadoop would fail the task."""
@@ -149,7 +151,7 @@ class Attempt:
 
     def _start(self, command: str) -> "subprocess.Popen[bytes]":
         folder = self.folder = self.folder or self.workspace.task_folder()
-        environment = self.workspace.environment(self.task, folder)
+        environment = self.adjust_environment(self.workspace.environment(self.task, folder))
         try:
             words = launch.resolve(command, folder, self.workspace)
             with self._lock:

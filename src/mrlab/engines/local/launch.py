@@ -25,6 +25,11 @@ def is_cat(command: str, workspace: Workspace) -> bool:
     return command.strip(" ") in _CAT and not workspace.is_shipped_alone(command.strip(" "))
 
 
+def is_python(command: str) -> bool:
+    program = next(iter(split_command(command)), "")
+    return bool(_PYTHON.fullmatch(program)) or program.endswith(".py")
+
+
 def resolve(command: str, folder: Path, workspace: Workspace) -> list[str]:
     """The words to start in the task's folder. Raises `OSError` if there is no such program."""
     program, *arguments = split_command(command)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from mrlab.engines.local.attempt import Attempt
 from mrlab.engines.local.conditions import Conditions
+from mrlab.engines.local.launch import is_python
 from mrlab.engines.local.lines import BLOCK_BYTES
 from mrlab.engines.local.plan import make_plan
 from mrlab.engines.local.reading import first_line_number
@@ -15,6 +16,7 @@ from mrlab.engines.local.records import new_file
 from mrlab.engines.local.scheduler import Scheduler
 from mrlab.engines.local.splits import make_splits
 from mrlab.engines.local.tasks import Tasks
+from mrlab.engines.local.trail import Trail, leaving_trail, read_trail
 from mrlab.engines.local.workspace import Workspace
 from mrlab.model.failure import Ending, Role, StepFailed, Task
 from mrlab.model.job import Step
@@ -34,7 +36,7 @@ class Rehearsal:
     _task: Task
     _command: str
 
-    def run(self, stdin: Path | bytes, seconds: float) -> tuple[int, str]:
+    def run(self, stdin: Path | bytes, seconds: float, **variables: str) -> tuple[int, str]:
         """The exit code and the end of standard error, from a fresh task folder. The output is discarded.
 
         Raises `TimeoutError` past `seconds`. A command that cannot start gives 127, and one that is killed for its
@@ -42,16 +44,39 @@ class Rehearsal:
         """
 
         def execute(attempt: Attempt) -> tuple[int, str]:
-            if isinstance(stdin, bytes):
-                return attempt.exit_code(self._command, [stdin]), attempt.errors.log
-            with stdin.open("rb") as file:
-                return attempt.exit_code(self._command, iter(partial(file.read, BLOCK_BYTES), b"")), attempt.errors.log
+            attempt.adjust_environment = lambda environment: environment | variables
+            return self._execute(attempt, stdin), attempt.errors.log
 
         try:
             return _within(Scheduler(self._workspace, seconds), [self._task], execute)[0]
         except StepFailed as failed:
             incident = failed.incident
             return _NOT_FOUND if incident.ending is Ending.NOT_STARTED else 137, incident.stderr or incident.detail
+
+    def probe(self, seconds: float, *, silence: float = 0, mebibytes: int = 0) -> Trail | None:
+        """Where a Python command is once it has been silent for so long, or holds so much. None if it never does."""
+        if not is_python(self._command):
+            return None
+        folder = self._workspace.new_folder()
+
+        def execute(attempt: Attempt) -> None:
+            attempt.silence_seconds, attempt.memory_mebibytes = silence, mebibytes or attempt.memory_mebibytes
+            attempt.adjust_environment = partial(leaving_trail, folder)
+            self._execute(attempt, self.stdin)
+
+        scheduler = Scheduler(self._workspace, seconds)
+        try:
+            scheduler.run([self._task], execute)
+        except StepFailed as failed:
+            if failed.incident.ending is (Ending.TIMEOUT if silence else Ending.MEMORY) and scheduler.clock() < seconds:
+                return read_trail(folder)
+        return None
+
+    def _execute(self, attempt: Attempt, stdin: Path | bytes) -> int:
+        if isinstance(stdin, bytes):
+            return attempt.exit_code(self._command, [stdin])
+        with stdin.open("rb") as file:
+            return attempt.exit_code(self._command, iter(partial(file.read, BLOCK_BYTES), b""))
 
 
 def rehearse(

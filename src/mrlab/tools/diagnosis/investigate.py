@@ -1,4 +1,4 @@
-"""Replays a failed task on this machine to find the record that it was reading.
+"""Replays a failed task on this machine to find the line that it was on and the record that it was reading.
 
 What was submitted stays the plain command, so the task itself cannot tell.
 """
@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from mrlab.engines.local.replay import Rehearsal, rehearse
@@ -14,6 +15,7 @@ from mrlab.model.errors import MrlabError
 from mrlab.model.failure import Ending, Failure, Incident, Record
 from mrlab.model.job import StreamingStep
 from mrlab.model.paths import shown
+from mrlab.model.properties import Settings
 from mrlab.tools.diagnosis.culprit import find_culprit
 from mrlab.tools.diagnosis.endings import describe
 from mrlab.tools.diagnosis.python_errors import FAULTS_OF_CODE
@@ -22,6 +24,7 @@ from mrlab.tools.diagnosis.tracebacks import find_traceback
 from mrlab.tools.inputs import InputFile
 
 REPLAY_SECONDS = 15
+_SILENCE_SECONDS = 3
 _LARGEST_TASK_INPUT = 256 << 20
 _RECORD_CHARACTERS = 300
 
@@ -30,7 +33,9 @@ Replay = Callable[[], tuple[StreamingStep, Sequence[InputFile]] | None]
 
 
 def investigate(incident: Incident, scene: Scene, replay: Replay, scratch: Path, spare_mappers: bool) -> Failure:
-    if not (incident.ending == Ending.EXIT_CODE and incident.task and incident.role):
+    # To rehearse a combiner is to run its map task, which would hang or grow in the same way.
+    stopped = incident.ending in (Ending.TIMEOUT, Ending.MEMORY) and incident.role != "combiner"
+    if not ((stopped or incident.ending == Ending.EXIT_CODE) and incident.task and incident.role):
         return describe(incident, scene)
     try:
         if not (replayable := replay()):
@@ -42,11 +47,15 @@ def investigate(incident: Incident, scene: Scene, replay: Replay, scratch: Path,
             step, files, incident.task, incident.role, scratch, seconds=REPLAY_SECONDS, spare_mappers=spare_mappers
         )
         for rehearsal in rehearsals:
+            if stopped:
+                return _where_it_was_stopped(incident, scene, step, rehearsal, inputs, deadline)
             code, stderr = rehearsal.run(rehearsal.stdin, deadline - time.monotonic())
             if code == incident.exit_code and _same_error(incident.stderr, stderr, scene):
                 # Hadoop may cut a dying task's last words short, and in uber mode mixes them with other tasks'.
                 incident = replace(incident, stderr=stderr)
-                return _with_record(incident, scene, rehearsal, inputs, deadline)
+                exit_line = "" if find_traceback(stderr, scene) else _exit_line(incident, scene, rehearsal, deadline)
+                failure = _with_record(incident, scene, rehearsal, inputs, deadline)
+                return replace(failure, location=failure.location or exit_line)
     except (MrlabError, TimeoutError):
         pass  # too large, or only the cluster can run it: what the task itself said must do
     return describe(incident, scene)
@@ -61,6 +70,44 @@ def _same_error(seen: str, replayed: str, scene: Scene) -> bool:
     return bool(last_line and last_line in seen) or bool(
         replayed_error and (replayed_error.kind, replayed_error.location) == (seen_error.kind, seen_error.location)
     )
+
+
+def _where_it_was_stopped(
+    incident: Incident,
+    scene: Scene,
+    step: StreamingStep,
+    rehearsal: Rehearsal,
+    inputs: Sequence[InputFile],
+    deadline: float,
+) -> Failure:
+    settings, seconds, record = Settings(step.properties), deadline - time.monotonic(), None
+    if incident.ending == Ending.TIMEOUT:
+        silence = min(settings.integer("mapreduce.task.timeout", 600_000) / 1000, _SILENCE_SECONDS)
+        trail, seen = rehearsal.probe(seconds, silence=silence), f"fell silent for {silence:g} s"
+        if trail and trail.record:
+            with rehearsal.stdin.open("rb") as lines:
+                line = next(islice(lines, trail.record - 1, None))
+            record = _record(line, trail.record - 1, incident, rehearsal, inputs)
+    else:
+        # Half, because on a cluster the task's JVM counts too.
+        phase = "reduce" if incident.role == "reducer" else "map"
+        mebibytes = settings.integer(f"mapreduce.{phase}.memory.mb", 1024) // 2
+        trail, seen = rehearsal.probe(seconds, mebibytes=mebibytes), f"grew past {mebibytes} MB"
+    places = (scene.place(path, line) for path, line in (trail.frames if trail else []))
+    if not (location := next(filter(None, places), "")):
+        return describe(incident, scene)
+    failure = describe(incident, scene, record)
+    return replace(failure, location=location, cause=f"{failure.cause} Run again, it {seen} at the line below.")
+
+
+def _exit_line(incident: Incident, scene: Scene, rehearsal: Rehearsal, deadline: float) -> str:
+    """With PYTHONINSPECT, Python prints a traceback for `sys.exit` too."""
+    _, stderr = rehearsal.run(rehearsal.stdin, deadline - time.monotonic(), PYTHONINSPECT="1")
+    error = find_traceback(stderr, scene)
+    if not error or error.kind != "SystemExit":
+        return ""
+    same = error.message == str(incident.exit_code) or (incident.exit_code == 1 and error.message in incident.stderr)
+    return error.location if same and error.message not in ("", "0") else ""
 
 
 def _with_record(
@@ -83,9 +130,7 @@ def _with_record(
         return describe(incident, scene)
     data = rehearsal.stdin.read_bytes()
     start, end = find_culprit(data, fails)
-    text = data[start:end].removesuffix(b"\n").decode(errors="backslashreplace")
-    text = text[:_RECORD_CHARACTERS] + "…" * (len(text) > _RECORD_CHARACTERS)
-    return describe(incident, scene, Record(text, _place(data.count(b"\n", 0, start), incident, rehearsal, inputs)))
+    return describe(incident, scene, _record(data[start:end], data.count(b"\n", 0, start), incident, rehearsal, inputs))
 
 
 def _fails_at_start(incident: Incident, scene: Scene) -> bool:
@@ -94,6 +139,12 @@ def _fails_at_start(incident: Incident, scene: Scene) -> bool:
     if error:
         return error.kind in (FAULTS_OF_CODE - {"NameError"}) | {"FileNotFoundError"}
     return incident.exit_code in (2, 126, 127)
+
+
+def _record(line: bytes, index: int, incident: Incident, rehearsal: Rehearsal, inputs: Sequence[InputFile]) -> Record:
+    text = line.removesuffix(b"\n").decode(errors="backslashreplace")
+    text = text[:_RECORD_CHARACTERS] + "…" * (len(text) > _RECORD_CHARACTERS)
+    return Record(text, _place(index, incident, rehearsal, inputs))
 
 
 def _place(index: int, incident: Incident, rehearsal: Rehearsal, inputs: Sequence[InputFile]) -> str:

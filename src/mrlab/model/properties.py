@@ -136,6 +136,9 @@ class Settings(Mapping[str, str]):
             "Look for a property that refers to itself.",
         )
 
+    def timeout_seconds(self) -> float:
+        return self.integer("mapreduce.task.timeout", 600_000) / 1000
+
     def integer(self, name: str, default: int) -> int:
         text = self.get(name, str(default)).strip(BLANKS)
         if re.fullmatch(r"-?0[xX][0-9a-fA-F]{1,15}", text):

@@ -45,7 +45,7 @@ class Attempt:
         # Made when the first command starts.
         self.folder: Path | None = None
         # A replay may change these three.
-        self.silence_seconds = settings.integer("mapreduce.task.timeout", 600_000) / 1000
+        self.silence_seconds = settings.timeout_seconds()
         self.memory_mebibytes = settings.integer(f"mapreduce.{task.phase}.memory.mb", 0)
         self.adjust_environment: Callable[[dict[str, str]], dict[str, str]] = dict
         self._lock = threading.Lock()

@@ -82,7 +82,7 @@ def _where_it_was_stopped(
 ) -> Failure:
     settings, seconds, record = Settings(step.properties), deadline - time.monotonic(), None
     if incident.ending == Ending.TIMEOUT:
-        silence = min(settings.integer("mapreduce.task.timeout", 600_000) / 1000, _SILENCE_SECONDS)
+        silence = min(settings.timeout_seconds(), _SILENCE_SECONDS)
         trail, seen = rehearsal.probe(seconds, silence=silence), f"fell silent for {silence:g} s"
         if trail and trail.record:
             with rehearsal.stdin.open("rb") as lines:

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of the distribution. Maven Central has no tarball of Hadoop 2, so the image is put together from these. -->
+<!-- The jars of the distribution. Maven Central has no tarball of Hadoop, so the image is put together from these. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>mrlab</groupId>
@@ -7,9 +7,45 @@
   <version>1</version>
   <packaging>pom</packaging>
 
-  <properties>
-    <hadoop.version>2.10.2</hadoop.version>
-  </properties>
+  <!-- The Dockerfile sets hadoop.version, and chooses the profile. Each excluded jar has classes that another jar has
+       too, and a folder lists its jars in any order. Both versions log through reload4j. -->
+  <profiles>
+    <profile>
+      <id>hadoop2</id>
+      <properties>
+        <excluded.jars>log4j,slf4j-log4j12,jsr311-api,stax-api</excluded.jars>
+        <!-- Jersey needs ASM 3. -->
+        <excluded.groups>org.ow2.asm</excluded.groups>
+      </properties>
+      <dependencyManagement>
+        <dependencies>
+          <!-- A library asks for a range of versions, which Maven would look up in every repository that old POMs name. -->
+          <dependency>
+            <groupId>net.minidev</groupId>
+            <artifactId>json-smart</artifactId>
+            <version>2.3</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>hadoop3</id>
+      <properties>
+        <excluded.jars>
+          log4j,slf4j-log4j12,failureaccess,jakarta.activation-api,jaxb-api,jaxb-impl,javax.websocket-client-api
+        </excluded.jars>
+        <excluded.groups/>
+      </properties>
+      <dependencies>
+        <!-- Apache's tarball has this jar, but Hadoop's POMs leave it to their users. -->
+        <dependency>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+          <version>1.7.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 
   <dependencies>
     <dependency>
@@ -106,10 +142,8 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <!-- Each has classes that another jar has too, and a folder lists its jars in any order. Hadoop 2.10.2
-                   logs through reload4j, and Jersey needs ASM 3. -->
-              <excludeArtifactIds>log4j,slf4j-log4j12,jsr311-api,stax-api</excludeArtifactIds>
-              <excludeGroupIds>org.ow2.asm</excludeGroupIds>
+              <excludeArtifactIds>${excluded.jars}</excludeArtifactIds>
+              <excludeGroupIds>${excluded.groups}</excludeGroupIds>
               <outputDirectory>target/jars</outputDirectory>
             </configuration>
           </execution>
@@ -128,6 +162,24 @@
                 </artifactItem>
               </artifactItems>
               <includes>webapps/hdfs/**,webapps/datanode/**,webapps/static/**</includes>
+              <outputDirectory>target</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The lab's mvn. Debian's Maven compiles for Java 5 unless a project says otherwise, which Java 17 refuses. -->
+            <id>maven</id>
+            <phase>package</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.maven</groupId>
+                  <artifactId>apache-maven</artifactId>
+                  <version>3.9.9</version>
+                  <classifier>bin</classifier>
+                  <type>tar.gz</type>
+                </artifactItem>
+              </artifactItems>
               <outputDirectory>target</outputDirectory>
             </configuration>
           </execution>

@@ -1,11 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- The image's build and the lab's mvn use these settings when MRLAB_MAVEN_MIRROR is set. -->
 <settings>
   <mirrors>
     <mirror>
-      <!-- Every repository, so that nothing is fetched from the ones that old POMs name. -->
+      <!-- It replaces every repository, including those that old POMs name. -->
       <id>mirror</id>
       <mirrorOf>*</mirrorOf>
-      <url>${env.MAVEN_MIRROR}</url>
+      <url>${env.MRLAB_MAVEN_MIRROR}</url>
     </mirror>
   </mirrors>
 </settings>

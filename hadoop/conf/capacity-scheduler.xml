@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <configuration>
 
-  <!-- One queue, which has everything. -->
+  <!-- There is one queue, with all of the capacity. -->
   <property>
     <name>yarn.scheduler.capacity.root.queues</name>
     <value>default</value>
@@ -24,13 +24,13 @@
     <value>0.67</value>
   </property>
 
-  <!-- All nodes are one machine: do not wait for a closer one. -->
+  <!-- All nodes are on one machine, so there is no point in waiting for a node closer to the data. -->
   <property>
     <name>yarn.scheduler.capacity.node-locality-delay</name>
     <value>0</value>
   </property>
 
-  <!-- One container for each heartbeat spreads a job's tasks over the workers. -->
+  <!-- Assigning one container for each heartbeat spreads a job's tasks over the workers. -->
   <property>
     <name>yarn.scheduler.capacity.per-node-heartbeat.multiple-assignments-enabled</name>
     <value>false</value>

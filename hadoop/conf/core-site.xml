@@ -4,7 +4,13 @@
   <!-- All services share one network namespace. "master" is another name for localhost there. -->
   <property>
     <name>fs.defaultFS</name>
-    <value>hdfs://localhost:8020</value>
+    <value>hdfs://localhost:9000</value>
+  </property>
+
+  <!-- The NameNode also answers as "master" and on port 8020. This client treats all of those as one file system. -->
+  <property>
+    <name>fs.hdfs.impl</name>
+    <value>mrlab.LabFileSystem</value>
   </property>
 
   <!-- The web pages act as root, like every client, so that uploading from the browser works. -->
@@ -13,13 +19,13 @@
     <value>root</value>
   </property>
 
-  <!-- Saves running "id" to find root's groups. -->
+  <!-- Root, and the users that handouts become, may do anything in HDFS. -->
   <property>
     <name>hadoop.user.group.static.mapping.overrides</name>
-    <value>root=supergroup</value>
+    <value>root=supergroup;hadoop=supergroup;hduser=supergroup;hdfs=supergroup</value>
   </property>
 
-  <!-- Hadoop's own classes, except in the NodeManager: hadoop-env.sh gives it quicker ones. -->
+  <!-- These are Hadoop's own classes. hadoop-env.sh replaces them with faster ones in the NodeManager alone. -->
   <property>
     <name>fs.file.impl</name>
     <value>${lab.local.filesystem}</value>
@@ -37,13 +43,13 @@
     <value>org.apache.hadoop.fs.local.LocalFs</value>
   </property>
 
-  <!-- Fewer system calls for each file than with 4 kB. -->
+  <!-- A larger buffer than the default 4 kB saves system calls. -->
   <property>
     <name>io.file.buffer.size</name>
     <value>65536</value>
   </property>
 
-  <!-- Daemons start side by side. Retry soon, for the usual ten seconds in all. -->
+  <!-- The daemons start at the same time, so clients retry often. They still give up after the usual ten seconds. -->
   <property>
     <name>ipc.client.connect.retry.interval</name>
     <value>200</value>
@@ -53,7 +59,7 @@
     <value>50</value>
   </property>
 
-  <!-- Drop an idle connection sooner than any daemon can restart, so that no call goes down a dead one. -->
+  <!-- Close an idle connection sooner than a daemon can restart, so that no call uses a broken connection. -->
   <property>
     <name>ipc.client.connection.maxidletime</name>
     <value>1500</value>

@@ -34,12 +34,14 @@ flags=(
 
 # Each map task clears a sort buffer of 100 MB, which is several times faster in large pages.
 export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
+# src/TaskLogs.java keeps the end of a failed script's standard error.
+HADOOP_TASK_OPTS+=" -Dlog4j.configuratorClass=mrlab.TaskLogs"
 
 # Most code runs only a few times: compile late, and never with the optimising compiler.
 quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"
 
-# HeadStart and PromptCommit in src/ say how they save each job over a second.
-export HADOOP_MASTER_OPTS="${flags[*]} $quick -Dlog4j.configuratorClass=mrlab.MasterHeadStart"
+# src/PromptCommit.java says how it saves each job a second.
+export HADOOP_MASTER_OPTS="${flags[*]} $quick -Dlog4j.configuratorClass=mrlab.MasterLogs"
 
 # Java 8's locale data loads faster. Tasks keep the default, because it could change what they print.
 quick="${flags[*]} $quick -Djava.locale.providers=COMPAT"

@@ -1,9 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<configuration>
+<configuration xmlns:xi="http://www.w3.org/2001/XInclude">
 
   <!-- ===== Addresses and folders ===== -->
 
-  <!-- Loopback only: the gateway is the one way in. The ${lab.*} values come from libexec/ports.sh. -->
+  <!-- The daemons listen on loopback, behind the gateway. The ${lab.*} values come from libexec/ports.sh. -->
   <property>
     <name>dfs.namenode.http-address</name>
     <value>localhost:${lab.port.namenode}</value>
@@ -14,20 +14,26 @@
   </property>
   <property>
     <name>dfs.datanode.address</name>
-    <value>localhost:92${lab.worker}1</value>
+    <value>localhost:${lab.port.prefix}2${lab.worker}1</value>
   </property>
   <property>
     <name>dfs.datanode.ipc.address</name>
-    <value>localhost:92${lab.worker}2</value>
+    <value>localhost:${lab.port.prefix}2${lab.worker}2</value>
   </property>
 
-  <!-- The name in links and in redirects, which the host's browser must be able to follow. -->
+  <!-- The DataNodes call this second port. It serves clients too, and an address with no port leads here. -->
+  <property>
+    <name>dfs.namenode.servicerpc-address</name>
+    <value>localhost:8020</value>
+  </property>
+
+  <!-- This name appears in links and redirects, which the host's browser must be able to follow. -->
   <property>
     <name>dfs.datanode.hostname</name>
     <value>localhost</value>
   </property>
 
-  <!-- Each is in a named volume. -->
+  <!-- Each of these folders is in a named volume. -->
   <property>
     <name>dfs.namenode.name.dir</name>
     <value>file:///data/namenode/name</value>
@@ -37,10 +43,31 @@
     <value>file:///data/datanode/data</value>
   </property>
 
-  <!-- There is one DataNode unless workers are added. -->
+  <!-- With "mrlab up" and its ide option, a program on the host may write anywhere under its own user name. -->
+  <property>
+    <name>dfs.namenode.inode.attributes.provider.class</name>
+    <value>mrlab.IdePermissions</value>
+  </property>
+
+  <!-- ===== Copies ===== -->
+
+  <!-- One DataNode can hold only one copy. -->
   <property>
     <name>dfs.replication</name>
     <value>1</value>
+  </property>
+
+  <!-- While the lab has several workers, libexec/start links this name to several-workers.xml. -->
+  <xi:include href="/var/lib/mrlab/workers.xml"><xi:fallback/></xi:include>
+
+  <!-- This plugin makes running daemons notice that change. -->
+  <property>
+    <name>dfs.namenode.plugins</name>
+    <value>mrlab.DefaultReplication</value>
+  </property>
+  <property>
+    <name>dfs.datanode.plugins</name>
+    <value>mrlab.DefaultReplication</value>
   </property>
 
   <!-- ===== Speed ===== -->
@@ -83,7 +110,7 @@
     <value>3000</value>
   </property>
 
-  <!-- Until then, keep readers and writers away from one that has gone quiet. -->
+  <!-- Until then, readers and writers avoid a DataNode that has missed its heartbeats. -->
   <property>
     <name>dfs.namenode.stale.datanode.interval</name>
     <value>4000</value>
@@ -97,7 +124,7 @@
     <value>true</value>
   </property>
 
-  <!-- Copy the blocks that it held at once, many at a time, and soon retry a copy that did not arrive. -->
+  <!-- Copy a dead DataNode's blocks without delay and many at a time, and soon retry a copy that fails. -->
   <property>
     <name>dfs.namenode.replication.interval</name>
     <value>1</value>
@@ -143,8 +170,14 @@
 
   <!-- ===== Disk ===== -->
 
-  <!-- There is no secondary NameNode. The NameNode folds its edit log into the image when it starts; keep no more of
-       the log than that needs. -->
+  <!-- Hadoop 3's DataNode would refuse every block while the disk still has a gigabyte free. -->
+  <property>
+    <name>dfs.datanode.round-robin-volume-choosing-policy.additional-available-space</name>
+    <value>0</value>
+  </property>
+
+  <!-- There is no secondary NameNode. The NameNode merges its edit log into its image when it starts, and older
+       edits are not needed after that. -->
   <property>
     <name>dfs.namenode.num.extra.edits.retained</name>
     <value>0</value>

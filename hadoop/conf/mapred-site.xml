@@ -37,11 +37,11 @@
   </property>
   <property>
     <name>yarn.app.mapreduce.am.admin-command-opts</name>
-    <value>$HADOOP_MASTER_OPTS $HADOOP_PORT_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
+    <value>$HADOOP_MASTER_OPTS $HADOOP_PORT_OPTS -cp ${CLASSPATH#$PWD:}:$PWD</value>
   </property>
   <property>
     <name>mapreduce.admin.map.child.java.opts</name>
-    <value>$HADOOP_TASK_OPTS -cp ${CLASSPATH#*:}:$PWD</value>
+    <value>$HADOOP_TASK_OPTS -cp ${CLASSPATH#$PWD:}:$PWD</value>
   </property>
   <property>
     <name>mapreduce.admin.reduce.child.java.opts</name>
@@ -65,10 +65,14 @@
   <!-- ===== Speed ===== -->
 
   <!-- Uber mode: a small job's tasks run one by one in the ApplicationMaster, which saves starting a JVM for each.
-       -->
+       src/LabClient.java sets lab.uber to true for streaming jobs that have no Java classes of their own. -->
   <property>
     <name>mapreduce.job.ubertask.enable</name>
-    <value>true</value>
+    <value>${lab.uber}</value>
+  </property>
+  <property>
+    <name>lab.uber</name>
+    <value>false</value>
   </property>
   <property>
     <name>mapreduce.job.ubertask.maxbytes</name>
@@ -77,6 +81,12 @@
   <property>
     <name>mapreduce.job.ubertask.maxreduces</name>
     <value>16</value>
+  </property>
+
+  <!-- Every container has Hadoop Streaming on its class path, so a job need not pack, upload and unpack a copy. -->
+  <property>
+    <name>stream.shipped.hadoopstreaming</name>
+    <value>/opt/hadoop/lib/empty.jar</value>
   </property>
 
   <!-- How soon the ApplicationMaster asks for containers, and the client sees progress. -->

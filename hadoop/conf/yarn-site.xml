@@ -43,6 +43,13 @@
     <value>mapreduce_shuffle</value>
   </property>
 
+  <!-- Containers get all of the NodeManager's variables, whose names libexec/launch lists. Hadoop 3 passes on no others.
+       -->
+  <property>
+    <name>yarn.nodemanager.env-whitelist</name>
+    <value>${lab.environment}</value>
+  </property>
+
   <!-- ===== Capacity ===== -->
 
   <!-- Memory is a limit, not what a container uses. Six cores mean at most six containers, which fit a 4 GB machine.
@@ -75,6 +82,12 @@
   <!-- A JVM reserves far more address space than it uses. Real memory is still checked. -->
   <property>
     <name>yarn.nodemanager.vmem-check-enabled</name>
+    <value>false</value>
+  </property>
+
+  <!-- Hadoop 3 would leave that check to cgroups, which a container of the lab cannot use, and so never make it. -->
+  <property>
+    <name>yarn.nodemanager.resource.memory.enforced</name>
     <value>false</value>
   </property>
 
@@ -115,6 +128,12 @@
   <property>
     <name>yarn.application.classpath</name>
     <value>$HADOOP_HOME/share/hadoop/classpath.jar</value>
+  </property>
+
+  <!-- Hadoop 3 would copy each container's launch script to its logs, and list its folder there. -->
+  <property>
+    <name>yarn.nodemanager.log-container-debug-info.enabled</name>
+    <value>false</value>
   </property>
 
   <!-- Containers are handed out on a node's heartbeat. -->
@@ -173,6 +192,24 @@
     <value>1000</value>
   </property>
 
+  <!-- Measure each container's memory every second, not every three: a runaway task gains a gigabyte in that time. -->
+  <property>
+    <name>yarn.nodemanager.container-monitor.interval-ms</name>
+    <value>1000</value>
+  </property>
+
+  <!-- Counts a resident ApplicationMaster as part of the container that it works for. -->
+  <property>
+    <name>yarn.nodemanager.container-monitor.process-tree.class</name>
+    <value>mrlab.resident.ContainerMemory</value>
+  </property>
+
+  <!-- The time between SIGTERM and SIGKILL, in which a task that is stopped can say where it was. -->
+  <property>
+    <name>yarn.nodemanager.sleep-delay-before-sigkill.ms</name>
+    <value>2000</value>
+  </property>
+
   <!-- Nodes are avoided by host name, and all of them are localhost. -->
   <property>
     <name>yarn.resourcemanager.am-scheduling.node-blacklisting-enabled</name>
@@ -197,6 +234,12 @@
   <property>
     <name>yarn.log.server.url</name>
     <value>http://localhost:${lab.port.historyserver}/jobhistory/logs</value>
+  </property>
+
+  <!-- mrjob reads a failed task's log from the shell, whose user is not the NodeManager's. -->
+  <property>
+    <name>yarn.nodemanager.default-container-executor.log-dirs.permissions</name>
+    <value>755</value>
   </property>
 
   <!-- mrjob and mrlab read a failed task's plain files, so those outlive the job by two minutes. -->

@@ -13,12 +13,12 @@ import org.apache.log4j.spi.LoggerRepository;
 import org.w3c.dom.Document;
 
 /**
- * Starts libraries on a second core, before Hadoop's one main thread comes to need them.
+ * Starts libraries on a second core, before a Java driver's one main thread comes to need them.
  *
  * <p>A small job spends most of its time on first uses of libraries. Setting up log4j is the first thing that Hadoop
  * does and has a hook, so this poses as log4j's configurator. Nothing here may log, or depend on the job.
  */
-public class HeadStart extends PropertyConfigurator {
+public final class HeadStart extends PropertyConfigurator {
   @Override
   public void doConfigure(URL settings, LoggerRepository loggers) {
     Thread thread = new Thread("head start") {
@@ -37,20 +37,15 @@ public class HeadStart extends PropertyConfigurator {
   }
 
   /** What submitting a job needs, in the order that it does. */
-  void warmUp() throws Exception {
-    initialize("hdfs.protocol.proto.ClientNamenodeProtocolProtos", "yarn.proto.YarnServiceProtos");
+  private static void warmUp() throws Exception {
+    Class.forName("org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos");
+    Class.forName("org.apache.hadoop.yarn.proto.YarnServiceProtos");
     KeyGenerator.getInstance("HmacSHA1").generateKey();
     writeXml();
     Sasl.getSaslClientFactories();
   }
 
-  static void initialize(String... names) throws ClassNotFoundException {
-    for (String name : names) {
-      Class.forName("org.apache.hadoop." + name);
-    }
-  }
-
-  static void writeXml() throws Exception {
+  private static void writeXml() throws Exception {
     Document document = DocumentBuilderFactory.newInstance().newDocumentBuilder().newDocument();
     document.appendChild(document.createElement("configuration")).setTextContent("text");
     StreamResult result = new StreamResult(new StringWriter());

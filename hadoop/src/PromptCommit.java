@@ -3,9 +3,7 @@ package mrlab;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.spi.LoggerRepository;
-import org.apache.log4j.spi.LoggingEvent;
 
 /**
  * Saves a task the one-second sleep before it commits.
@@ -15,7 +13,7 @@ import org.apache.log4j.spi.LoggingEvent;
  * Both sides log what they do, so a log4j appender can hold the question back until the decision is there. The answer
  * is still Hadoop's own.
  */
-final class PromptCommit extends AppenderSkeleton {
+final class PromptCommit extends LogListener {
   private static final String QUESTION = "Commit go/no-go request from ";
   private static final String DECISION = " given a go for committing the task output.";
   private static final int PATIENCE_MILLISECONDS = 200;
@@ -29,8 +27,7 @@ final class PromptCommit extends AppenderSkeleton {
   }
 
   @Override
-  protected void append(LoggingEvent event) {
-    String message = String.valueOf(event.getMessage());
+  void heard(String message) {
     if (message.endsWith(DECISION)) {
       decided.add(message.substring(0, message.length() - DECISION.length()));
     } else if (message.startsWith(QUESTION)) {
@@ -40,12 +37,4 @@ final class PromptCommit extends AppenderSkeleton {
       }
     }
   }
-
-  @Override
-  public boolean requiresLayout() {
-    return false;
-  }
-
-  @Override
-  public void close() {}
 }

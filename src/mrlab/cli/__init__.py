@@ -1,19 +1,17 @@
-"""The `mrlab` command. It parses and prints, and the tools do the rest."""
+"""The `mrlab` command. It parses arguments and prints, and leaves the work to the other packages."""
 
-import io
+import atexit
+import gc
 import os
-import signal
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from mrlab.cli import console
+from mrlab.cli import check, cluster, console, explain, grade, jobs, learn, logs, run, serve
+from mrlab.cli.interrupts import stop_as_on_ctrl_c
 from mrlab.model.errors import MrlabError
 
-# The modules that add commands, in the order of the help page.
-_COMMAND_MODULES = ("run", "check", "explain", "jobs", "logs", "serve", "cluster")
 _TAKES_JOB_ARGUMENTS = ("run", "check", "explain")
 
 
@@ -21,7 +19,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         from mrlab import __version__
 
-        console.answer(f"mrlab {__version__}")
+        console.print_result(f"mrlab {__version__}")
         raise typer.Exit
 
 
@@ -36,26 +34,51 @@ def _root(
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    for name in _COMMAND_MODULES:
-        import_module(f"mrlab.cli.{name}").register(app)
+    app.command()(run.run)
+    hadoop_options = {"ignore_unknown_options": True, "allow_extra_args": True}
+    app.command(context_settings=hadoop_options, options_metavar="[--on ENGINE] ARGS...")(run.streaming)
+    app.command("list")(jobs.list_jobs)
+    for command in (jobs.new, check.check, explain.explain, logs.logs, serve.serve, learn.learn, grade.grade):
+        app.command()(command)
+    for lab_command in (cluster.up, cluster.down, cluster.status, cluster.reset):
+        app.command()(lab_command)
+    # mrlab reads no options after the command's first word, so that `mrlab shell hadoop fs -ls` works.
+    app.command(context_settings={"allow_interspersed_args": False})(cluster.shell)
     return app
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # NumPy would start a busy thread on each core, for algebra that mrlab never does.
+def _from_windows_shell(words: list[str]) -> list[str]:
+    from mrlab.cli import windows
+
+    if words[:1] == ["shell"]:
+        return windows.as_typed_in_git_bash(words) if "MSYSTEM" in os.environ else words
+    # Hadoop has its own rules for the patterns of `streaming`.
+    return words if words[:1] == ["streaming"] else windows.as_sh_would_expand(words)
+
+
+def _tune_process() -> None:
+    """Changes settings of the whole process, which the Python API must leave to its caller."""
+    # NumPy would otherwise start a busy thread on each core for linear algebra, which mrlab never uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # `kill` and a closed terminal clean up as Ctrl-C does.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    if sys.platform == "linux":
+        # Arrow then reuses the memory that NumPy has freed. Its own allocator would ask the system for more.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Nearly all objects of a short command come from imports, so looking for garbage among them is wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+def main() -> None:
+    console.set_encodings()
+    _tune_process()
+    stop_as_on_ctrl_c()
 
     words, job_arguments = sys.argv[1:], []
     if "--" in words and words[0] in _TAKES_JOB_ARGUMENTS:
         cut = words.index("--")
         words, job_arguments = words[:cut], words[cut + 1 :]
+    if sys.platform == "win32":
+        words = _from_windows_shell(words)
     try:
         build_app()(words, prog_name="mrlab", obj=tuple(job_arguments))
     except MrlabError as error:

@@ -1,4 +1,4 @@
-"""`mrlab check`."""
+"""The `mrlab check` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from mrlab.cli import console
-from mrlab.cli.narrator import Narrator
-from mrlab.cli.options import Encoding, Inputs, JobName, Properties, SkipLines, make_request
+from mrlab.cli import options as shared
+from mrlab.cli.progress import ProgressPrinter
 
 
 def check(
     context: typer.Context,
-    job: JobName,
-    inputs: Inputs = None,
+    job: shared.JobName,
+    inputs: shared.Inputs = None,
     expect: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The right result. The default is the job's expected.txt.")
     ] = None,
@@ -22,9 +22,16 @@ def check(
     reducers: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="The number that you will run with. Others are tried too.")
     ] = None,
-    properties: Properties = None,
-    encoding: Encoding = None,
-    skip_lines: SkipLines = 0,
+    properties: shared.Properties = None,
+    encoding: shared.Encoding = None,
+    skip_lines: shared.SkipLines = None,
+    quoted_line_breaks: shared.LineBreaks = None,
+    mapper: shared.Mapper = None,
+    combiner: shared.Combiner = None,
+    reducer: shared.Reducer = None,
+    main: shared.Main = None,
+    files: shared.Files = None,
+    env: shared.Env = None,
     sample: Annotated[int, typer.Option(min=2, metavar="N", help="Check larger input on this many lines.")] = 2000,
     timeout: Annotated[
         float, typer.Option(min=0.1, max=86400, metavar="SECONDS", help="A step that takes longer hangs.")
@@ -36,21 +43,17 @@ def check(
 
     Runs the job on this machine under everything that Hadoop is free to vary, and shows where its result changes.
     """
+    from mrlab import checking
     from mrlab.cli.check_report import show_report
-    from mrlab.tools import check as checking
 
-    request = make_request(context, job, inputs, reducers, properties, encoding, skip_lines)
+    request = shared.make_request(context)
     options = checking.Options(
         expect=expect, ordered=ordered, sample=sample, timeout=timeout, replay=replay, lines=lines
     )
-    with Narrator() as narrator:
-        report = checking.check(request, options, narrator)
+    with ProgressPrinter() as progress_printer:
+        report = checking.check_job(request, options, progress_printer)
     if as_json:
-        console.answer_bytes(report.as_json())
+        console.print_bytes(report.as_json())
     else:
         show_report(report)
     raise typer.Exit(0 if report.passed else 1)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(check)

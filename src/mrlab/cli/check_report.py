@@ -7,24 +7,17 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import PurePath
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-from mrlab.cli.console import answer, harmless
-from mrlab.tools.check.report import Finding, Report, Run, counted
-from mrlab.tools.check.trial import Topic
+from mrlab.checking.report import Finding, Report, Run, visible
+from mrlab.checking.topics import TITLES
+from mrlab.cli.console import escape_controls, print_result
+from mrlab.text import counted, shortened
 
-_TOPICS = {
-    Topic.CRASH: "the job runs",
-    Topic.SPLITS: "where the splits fall",
-    Topic.REDUCERS: "the number of reducers",
-    Topic.VALUE_ORDER: "the order of values",
-    Topic.COMBINER: "how often the combiner runs",
-    Topic.IDLE_REDUCER: "a reducer with no input",
-    Topic.EMPTY_SPLIT: "a mapper with no input",
-    Topic.RERUN: "the same run twice",
-    Topic.LAST_GROUP: "the last group is written",
-    Topic.EXPECTED: "the expected result",
-}
 _STATUSES = {
     "passed": ("ok", "green"),
     "failed": ("FAIL", "red"),
@@ -34,96 +27,100 @@ _STATUSES = {
 }
 _MARGIN = "   "
 _NARROWEST, _WIDEST = 40, 100
-_MOST_WRAPS = 4
+_LONGEST_CELL = 180
 
 
 def show_report(report: Report) -> None:
     width = max(_NARROWEST, min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)) - len(_MARGIN) - 1
     files = report.input_files[0] if len(report.input_files) == 1 else counted(len(report.input_files), "file")
     share = "" if report.checked_lines == report.input_lines else f"{report.checked_lines:,} of "
-    in_order = ", rows in order" * report.ordered
-    answer(f"{report.job} on {files} ({share}{counted(report.input_lines, 'line')}{in_order})\n", bold=True)
+    in_order = ", rows in order" if report.ordered else ""
+    print_result(f"{report.job} on {files} ({share}{counted(report.input_lines, 'line')}{in_order})\n", bold=True)
     for check in report.checks:
         word, colour = _STATUSES[check.status]
-        numbers = [str(number) for number, each in enumerate(report.findings, 1) if each.topic is check.topic]
+        numbers = [str(number) for number, each in enumerate(report.findings, 1) if each.topic == check.topic]
         detail = f"see {' and '.join(numbers)} below" if numbers else check.detail
-        answer(f"{_MARGIN}{word:6}{_TOPICS[check.topic]:30}{detail}".rstrip(), colour=colour)
+        print_result(f"{_MARGIN}{word:6}{TITLES[check.topic]:30}{detail}".rstrip(), colour=colour)
     for number, finding in enumerate(report.findings, 1):
         _show_finding(number, finding, report, width)
-    answer()
+    print_result()
     for note in report.notes:
-        answer(textwrap.fill(note, width))
+        print_result(textwrap.fill(note, width))
     errors = sum(finding.severity == "error" for finding in report.findings)
     warnings = len(report.findings) - errors
     verdict = f"Failed: {counted(errors, 'finding')}" if errors else "Passed: the result is the same in every trial"
     verdict += f", with {counted(warnings, 'warning')}" if warnings else ""
-    answer(f"{verdict}.", colour="red" if errors else "green", bold=True)
+    print_result(f"{verdict}.", colour="red" if errors else "green", bold=True)
 
 
 def _show_finding(number: int, finding: Finding, report: Report, width: int) -> None:
     def paragraph(text: str, colour: str | None = None) -> None:
-        unbroken = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0"), harmless(text))
+        unbroken = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0"), escape_controls(text))
         filled = textwrap.fill(unbroken, width, break_on_hyphens=False, break_long_words=False)
-        answer("\n" + textwrap.indent(filled.replace("\0", " "), _MARGIN), colour=colour)
+        print_result("\n" + textwrap.indent(filled.replace("\0", " "), _MARGIN), colour=colour)
 
-    warning = finding.severity == "warning"
-    answer(f"\n{number}. {'Warning: ' * warning}{finding.title}", colour="yellow" if warning else "red", bold=True)
-    if place := [f"step {finding.step}"] * bool(finding.step and report.steps > 1) + [finding.script] * bool(
-        finding.script
-    ):
-        answer(f"{_MARGIN}in {', '.join(map(str, place))}")
+    if finding.severity == "warning":
+        print_result(f"\n{number}. Warning: {finding.title}", colour="yellow", bold=True)
+    else:
+        print_result(f"\n{number}. {finding.title}", colour="red", bold=True)
+    step = f"step {finding.step}" if finding.step and report.steps > 1 else None
+    round_name = f"round {finding.round}" if finding.round else None
+    line_name = f"line {finding.line}" if finding.line else None
+    if location := ", ".join(filter(None, [round_name, step, finding.script, line_name])):
+        print_result(f"{_MARGIN}in {location}")
     paragraph(finding.explanation)
     if finding.input:
-        answer(f"\n{_MARGIN}It shows on {counted(finding.input_count, 'line')} of the input:")
-        places = [f"{PurePath(line.file).name}:{line.line}" for line in finding.input]
-        room = max(map(cell_len, places))
-        for name, line in zip(places, finding.input, strict=True):
-            answer(f"{_MARGIN}  {set_cell_size(name, room)}  {_visible(line.text)}".rstrip())
-        for rest in _rest(finding.input_count - len(places), "line"):
-            answer(_MARGIN + rest)
+        print_result(f"\n{_MARGIN}It shows on {counted(finding.input_count, 'line')} of the input:")
+        table = Table.grid(padding=(0, 2))
+        for line in finding.input:
+            table.add_row(_cell(f"{PurePath(line.file).name}:{line.line}"), _cell(visible(line.text)))
+        _show_table(table, width - 2, _MARGIN + "  ")
+        for rest in _rest(finding.input_count - len(finding.input), "line"):
+            print_result(_MARGIN + rest)
     if finding.runs:
-        answer()
+        print_result()
         _show_side_by_side(finding.runs, width)
     if error := finding.error:
         if error.output:
-            answer("\n" + textwrap.indent(error.output, _MARGIN + "  "))
+            print_result("\n" + textwrap.indent(error.output, _MARGIN + "  "))
         elif error.cause not in finding.explanation:
             paragraph(f"{error.cause} {error.location}")
     paragraph(f"Fix: {finding.fix}", "green")
+    if finding.tried_fix:
+        paragraph(f"Tried, and it works on this input: {finding.tried_fix}.", "green")
     for label, command in ("See it again:", finding.reproduce), ("Or in a plain run:", finding.run_command):
         if command:
-            answer(f"\n{_MARGIN}{label}")
-            answer(f"{_MARGIN}  {command}", colour="cyan")
+            print_result(f"\n{_MARGIN}{label}")
+            print_result(f"{_MARGIN}  {command}", colour="cyan")
 
 
 def _show_side_by_side(runs: Sequence[Run], width: int) -> None:
-    sections = [[[run.label] for run in runs], [list(_reads(run)) for run in runs], [list(_rows(run)) for run in runs]]
-    needed = [max(cell_len(harmless(line)) for section in sections for line in section[side]) for side in (0, 1)]
-    left = min(needed[0], max((width - 3) // 2, width - 3 - needed[1]))
-    rooms = left, min(needed[1], width - 3 - left)
-    for number, section in enumerate(section for section in sections if any(section)):
-        if number:
-            answer(f"{_MARGIN}{'─' * rooms[0]}─┼─{'─' * rooms[1]}")
-        for cells in zip_longest(*section, fillvalue=""):
-            marked = any(cell.startswith("*") for cell in cells) and number > 0
-            wrapped = (_wrapped(harmless(cell), room) for cell, room in zip(cells, rooms, strict=True))
-            for one, other in zip_longest(*wrapped, fillvalue=""):
-                line = f"{_MARGIN}{set_cell_size(one, left)} │ {other}".rstrip()
-                answer(line, bold=not number, colour="yellow" if marked else None)
+    table = Table(box=box.MINIMAL, show_edge=False, pad_edge=False)
+    for run in runs:
+        table.add_column(_cell(run.label), overflow="fold")
+    for describe in (_reads, _rows):
+        for cells in zip_longest(*map(describe, runs), fillvalue=""):
+            table.add_row(*map(_cell, cells), style="yellow" if any(cell.startswith("*") for cell in cells) else None)
+        table.add_section()
+    _show_table(table, width, _MARGIN)
 
 
-def _wrapped(cell: str, room: int) -> list[str]:
-    if cell_len(cell) <= room:
-        return [cell]
-    first, *rest = chop_cells(cell, room - 4)
-    lines = [first, *(f"    {piece}" for piece in rest)]
-    return lines if len(lines) <= _MOST_WRAPS else [*lines[: _MOST_WRAPS - 1], "    …"]
+def _cell(text: str) -> Text:
+    return Text(shortened(escape_controls(text), _LONGEST_CELL), overflow="fold")
+
+
+def _show_table(table: Table, width: int, margin: str) -> None:
+    console = Console(width=width)
+    with console.capture() as capture:
+        console.print(table)
+    for line in capture.get().rstrip("\n").split("\n"):
+        typer.echo(margin + line.rstrip())
 
 
 def _reads(run: Run) -> Iterator[str]:
     for task in run.reads:
         yield f"{task.task} reads" + ("" if task.line_count else " nothing")
-        yield from (f"  {_visible(line)}" for line in task.lines)
+        yield from (f"  {visible(line)}" for line in task.lines)
         yield from _rest(task.line_count - len(task.lines), "line")
 
 
@@ -135,14 +132,9 @@ def _rows(run: Run) -> Iterator[str]:
         yield "result" if run.rows else "result: nothing"
     else:
         yield f"result: {run.differing_count:,} of {counted(run.row_count, 'row')} differ"
-    yield from (f"{'*' if row.differs else ' '} {_visible(row.text)}" for row in run.rows)
+    yield from (f"{'*' if row.differs else ' '} {visible(row.text)}" for row in run.rows)
     yield from _rest(run.differing_count - sum(row.differs for row in run.rows), "row")
 
 
 def _rest(number: int, noun: str) -> list[str]:
     return [f"  … {counted(number, f'more {noun}')}"] if number > 0 else []
-
-
-def _visible(text: str) -> str:
-    """A tab, and a space at the end of a line, are often the whole difference."""
-    return re.sub(r" +$", lambda spaces: "·" * len(spaces[0]), text).replace("\t", " → ")

@@ -1,4 +1,4 @@
-"""mrlab up, down, status, shell and reset."""
+"""The commands that operate the lab: up, down, status, shell and reset."""
 
 import sys
 from pathlib import Path
@@ -7,19 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mrlab.cli import console
-from mrlab.engines.base import Watcher
+from mrlab.cli.progress import ProgressPrinter
 from mrlab.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from mrlab.engines.cluster import Lab
-    from mrlab.engines.cluster.health import Report
+    from mrlab.lab import Lab
+    from mrlab.lab.health import LabHealth
 
 _LABEL_WIDTH = 18
-
-
-class _Notes(Watcher):
-    def note(self, text: str) -> None:
-        console.say(text)
 
 
 def up(
@@ -27,74 +22,89 @@ def up(
         int | None,
         typer.Option(min=1, max=4, metavar="N", help="DataNode and NodeManager pairs. The lab remembers it."),
     ] = None,
+    ide: Annotated[
+        bool | None,
+        typer.Option(
+            "--ide/--no-ide", help="Open hdfs://localhost:9000 to this machine's programs. The lab remembers it."
+        ),
+    ] = None,
 ) -> None:
     """Start the cluster, or repair it."""
-    from mrlab.engines.cluster import Lab, lifecycle
+    from mrlab.lab import Lab, lifecycle
 
     lab = Lab()
-    report = lifecycle.up(lab, _Notes(), workers)
-    console.say(f"The lab is ready{f', with {report.workers} workers' if report.workers > 1 else ''}.", colour="green")
+    report = lifecycle.up(lab, ProgressPrinter(), workers, ide)
+    console.print_status(
+        f"The lab is ready{f', with {report.workers} workers' if report.workers > 1 else ''}.", colour="green"
+    )
     _show_links(lab)
     _show_problems(report)
 
 
 def down() -> None:
     """Stop the cluster. The files in HDFS and the job history stay."""
-    from mrlab.engines.cluster import Lab, lifecycle
+    from mrlab.lab import Lab, lifecycle
 
-    lifecycle.down(Lab(), _Notes())
-    console.say("The lab is stopped. Its files in HDFS and its job history are kept.")
+    lifecycle.down(Lab(), ProgressPrinter())
+    console.print_status("The lab is stopped. Its files in HDFS and its job history are kept.")
 
 
 def reset(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Stop the cluster, and delete everything in HDFS and the job history."""
-    from mrlab.engines.cluster import Lab, lifecycle
+    """Stop the cluster, and delete everything in HDFS and the job history, for the chosen version of Hadoop."""
+    from mrlab.lab import Lab, lifecycle
 
     lab = Lab()
+    whose = f"{lab.requested.hadoop} in the lab '{lab.requested.project}'"
     if not yes:
-        what = f"every file in HDFS and the job history of the lab '{lab.asked.project}'"
+        what = f"every file in HDFS and the job history of {whose}"
         if not sys.stdin.isatty():
             raise UsageError(f"This would delete {what}, and there is no terminal to ask on.", "Add --yes to go ahead.")
         typer.confirm(f"Delete {what}?", abort=True, err=True)
-    lifecycle.down(lab, _Notes(), delete_data=True)
-    console.say("The lab is stopped and empty.")
+    lifecycle.down(lab, ProgressPrinter(), delete_data=True)
+    if lab.containers().is_alive("network"):
+        console.print_status(f"The files and the job history of {whose} are deleted. {lab.settings.hadoop} runs on.")
+    else:
+        console.print_status(f"The lab is stopped and empty. Only the files of {lab.requested.hadoop} were deleted.")
 
 
 def shell(
     command: Annotated[list[str] | None, typer.Argument(metavar="[COMMAND]...", help="In place of bash.")] = None,
 ) -> None:
     """Open a shell in the cluster, with the current folder mounted."""
-    from mrlab.engines.cluster import Lab, oneoff
+    from mrlab.lab import Lab
+    from mrlab.lab import shell as lab_shell
 
-    oneoff.run_shell(Lab(), _Notes(), Path.cwd(), command or ["bash"])
+    lab_shell.run_shell(Lab(), ProgressPrinter(), Path.cwd(), command or ["bash"])
 
 
 def status() -> None:
     """Show each daemon, HDFS, the running jobs, and what is wrong. Exits with 1 if anything is."""
-    from mrlab.engines.cluster import Lab
-    from mrlab.engines.cluster.health import examine
-    from mrlab.engines.cluster.preflight import DockerEngine
+    from mrlab.lab import Lab
+    from mrlab.lab.health import examine
+    from mrlab.lab.key import new_key
+    from mrlab.lab.problem import command_hint
+    from mrlab.lab.settings import KEY
 
     lab = Lab()
     report = examine(lab)
     for service, state in report.services.items():
         _row(service, state, colour=None if state == "running" else "red")
     if report.hdfs or report.yarn:
-        console.answer()
+        console.print_result()
         _show_hadoop(report)
-        console.answer()
+        console.print_result()
         _show_links(lab)
     _show_problems(report)
-    if report.services and (engine := DockerEngine.ask(lab.settings)).exposes_loopback_ports:
-        console.answer(
-            f"\nNote: Docker {engine.version} on Linux lets other machines on your local network reach the lab's ports,"
-            "\nand Hadoop here has no passwords. Docker 28 closes them.",
+    if report.services and not lab.settings.variables.get(KEY) and new_key():
+        console.print_result(
+            "\nOther people can log in to this machine, and the lab was started without a key. "
+            f"{command_hint('up')} gives it one.",
             colour="yellow",
         )
     raise typer.Exit(1 if report.problems else 0)
 
 
-def _show_hadoop(report: "Report") -> None:
+def _show_hadoop(report: "LabHealth") -> None:
     if hdfs := report.hdfs:
         _row("Safe mode", "on" if hdfs.safe_mode else "off")
         _row("HDFS space", f"{hdfs.used / 1e6:,.1f} MB used, {hdfs.free / 1e9:,.1f} GB free")
@@ -104,27 +114,26 @@ def _show_hadoop(report: "Report") -> None:
         _row("NodeManagers", f"{sum(node.state == 'RUNNING' for node in yarn.nodes)} healthy")
         _row("Running jobs", str(len(yarn.applications) or "none"))
         for job in yarn.applications:
-            console.answer(f"  {job.id}  {job.state} {job.percent:.0f}%  {' '.join(job.name.split())}  {job.url}")
+            console.print_result(f"  {job.id}  {job.state} {job.percent:.0f}%  {' '.join(job.name.split())}  {job.url}")
 
 
 def _show_links(lab: "Lab") -> None:
-    _row("YARN", lab.yarn_url)
-    _row("HDFS", lab.hdfs_url)
-    _row("Job history", lab.history_url)
+    from mrlab.lab import ide
+
+    running, wanted = lab.settings.hadoop, lab.requested.hadoop
+    _row("Hadoop", running.release + ("" if running == wanted else f", until your next run changes to {wanted}"))
+    _row("YARN", lab.link(lab.yarn_url))
+    _row("HDFS", lab.link(lab.hdfs_url))
+    _row("Job history", lab.link(lab.history_url))
+    if address := ide.address(lab.settings):
+        _row("HDFS for IDEs", address)
 
 
-def _show_problems(report: "Report") -> None:
+def _show_problems(report: "LabHealth") -> None:
     for problem in report.problems:
-        console.answer(f"\n{problem.reason}" if report.services or report.hdfs else problem.reason, colour="red")
-        console.answer(console.indented(problem.fix))
+        console.print_result(f"\n{problem.reason}" if report.services or report.hdfs else problem.reason, colour="red")
+        console.print_result(console.indented(problem.fix))
 
 
 def _row(label: str, text: str, colour: str | None = None) -> None:
-    console.answer(label.ljust(_LABEL_WIDTH) + text, colour=colour)
-
-
-def register(app: typer.Typer) -> None:
-    for command in (up, down, status, reset):
-        app.command()(command)
-    # Everything from the command's first word on is the command's own: mrlab shell hadoop fs -ls
-    app.command(context_settings={"allow_interspersed_args": False})(shell)
+    console.print_result(label.ljust(_LABEL_WIDTH) + text, colour=colour)

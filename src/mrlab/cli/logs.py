@@ -1,4 +1,4 @@
-"""`mrlab logs`."""
+"""The `mrlab logs` command."""
 
 from typing import Annotated
 
@@ -14,19 +14,20 @@ def logs(
     ] = None,
     on: On = None,
 ) -> None:
-    """Show what a job's tasks wrote to standard error."""
-    from mrlab.tools.logs import application_logs, latest_logs
+    """Show a job's debug output: its tasks' standard error, and what its Java code printed."""
+    from mrlab.running.history import application_logs, latest_logs
 
     run = application_logs(application, on) if application else latest_logs(on)
-    for number, step in enumerate(run.steps, 1):
-        name = (run.job or "A job") + (f", step {number}" if len(run.steps) > 1 else "")
-        console.say(f"{name}, on {run.place}" + (f" ({step.application})" if step.application else ""), bold=True)
+    for step in run.steps:
+        name = ", ".join(filter(None, [run.job or "A job", step.title]))
+        console.print_status(
+            f"{name}, on {run.engine}" + (f" ({step.application})" if step.application else ""), bold=True
+        )
         for log in step.logs:
-            console.answer(f"== {log.task} ==", bold=True)
-            console.answer(log.text.rstrip("\n"))
+            console.print_result(f"== {log.task} ==", bold=True)
+            console.print_result(log.text.rstrip("\n"))
         if not step.logs:
-            console.say("Its tasks wrote nothing to standard error. In Python: print(…, file=sys.stderr)")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(logs)
+            console.print_status(
+                "Its tasks wrote nothing to standard error. In Python: print(…, file=sys.stderr). "
+                "In Java: System.out.println(…)"
+            )

@@ -1,1 +1,1 @@
-"""The places where a step can run."""
+"""The engines that can run a step. `base.py` has their interface, and `registry.py` lists them."""

@@ -1,1 +1,1 @@
-"""What a job is and what running it gives. Nothing here knows an engine."""
+"""The data that describes a job, its result and its failure. Nothing here knows an engine."""

@@ -1,10 +1,8 @@
 """The errors that users see. The command line catches `MrlabError` once and prints it."""
 
-from collections.abc import Iterable
-
 
 class MrlabError(Exception):
-    """Something went wrong that the user can put right. `advice` says how."""
+    """Something went wrong that the user can fix. `advice` says how."""
 
     exit_status = 1
 
@@ -21,10 +19,3 @@ class UsageError(MrlabError):
     """The request itself is wrong, so nothing was run."""
 
     exit_status = 2
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that names the nearest choice, or nothing if none is near."""
-    from difflib import get_close_matches
-
-    return "".join(f"Did you mean {nearest}?" for nearest in get_close_matches(word, list(choices), n=1))

@@ -1,10 +1,11 @@
-"""What a run that failed gives: first what the engine saw, then what it means."""
+"""Describes a failed run: an `Incident` is what the engine saw, and a `Failure` is its explanation."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
 from mrlab.model.errors import MrlabError
+from mrlab.model.job import Step
 from mrlab.model.result import TaskLog
 
 Role = Literal["mapper", "combiner", "reducer"]
@@ -12,7 +13,7 @@ Role = Literal["mapper", "combiner", "reducer"]
 
 @dataclass(frozen=True, order=True)
 class Task:
-    """Numbered as in Hadoop: attempt_…_m_000003_0 is Task("map", 3)."""
+    """Tasks are numbered as in Hadoop, so attempt_…_m_000003_0 is Task("map", 3)."""
 
     phase: Literal["map", "reduce"]
     number: int
@@ -22,12 +23,13 @@ class Task:
 
 
 class Ending(Enum):
-    EXIT_CODE = auto()  # the command exited with a code other than 0 (128 + N for signal N)
-    NOT_STARTED = auto()  # its program could not be started
-    STOPPED_READING = auto()  # it exited with 0 and left too much input unread
+    EXIT_CODE = auto()  # The command exited with a code other than 0 (128 + N for signal N).
+    NOT_STARTED = auto()  # Its program could not be started.
+    STOPPED_READING = auto()  # It exited with 0 and left too much input unread.
     TIMEOUT = auto()
     MEMORY = auto()
-    OTHER = auto()  # the framework or Java code failed, and `detail` says how
+    FLOOD = auto()  # It wrote too much. `detail` has the cause, and then the advice on a line of its own.
+    OTHER = auto()  # The framework or Java code failed, and `detail` says how.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,17 +40,25 @@ class Incident:
     task: Task | None = None
     role: Role | None = None
     exit_code: int | None = None
-    # The end of the task's standard error, without `reporter:` lines.
+    # This is the end of the task's standard error, without `reporter:` lines.
     stderr: str = ""
-    # The engine's own words: the system's error, the limit that was passed, or Java's exception.
+    # These are the lines that mrlab's hook in a Python task wrote, which `stderr` leaves out.
+    hook_output: str = ""
+    # This is the engine's own words: the system's error, the limit that was passed, or Java's exception.
     detail: str = ""
     application: str | None = None
-    # What the step's tasks had written to standard error by then.
+    yarn_url: str | None = None
+    # True if the cluster did not give the task's log, so that an empty `stderr` says nothing.
+    log_is_missing: bool = False
+    # These are what the step's tasks had written to standard error by then.
     logs: tuple[TaskLog, ...] = ()
 
 
 class StepFailed(MrlabError):
-    """Raised by an engine. `tools.diagnosis` turns it into `JobFailed`."""
+    """An engine raises this. `mrlab.diagnosis` explains it, and the user then gets `JobFailed`."""
+
+    # The executor adds the step as it was run.
+    step: Step | None = None
 
     def __init__(self, incident: Incident) -> None:
         super().__init__(f"{incident.task or 'The step'} failed. {incident.detail}".rstrip(), incident.stderr)
@@ -67,11 +77,11 @@ class Record:
 class Failure:
     cause: str
     advice: str
-    # The user's own file and line, as "mapper.py, line 7".
+    # This is the user's own file and line, as "mapper.py, line 7".
     location: str = ""
     task: str = ""
     record: Record | None = None
-    # The script's own last words, such as its traceback.
+    # This is the script's own last words, such as its traceback.
     error_output: str = ""
 
     def facts(self) -> list[tuple[str, str]]:
@@ -82,9 +92,10 @@ class Failure:
 
 
 class JobFailed(MrlabError):
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: Failure, step_failure: StepFailed | None = None) -> None:
         super().__init__(failure.cause, failure.advice)
         self.failure = failure
+        self.step_failure = step_failure
 
     def __str__(self) -> str:
         facts = (f"{label}: {text}" for label, text in self.failure.facts())

@@ -1,4 +1,4 @@
-"""A cluster that lasts for one `with` block."""
+"""Provides a cluster that lasts for one `with` block."""
 
 import os
 import random
@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING, Any, Self
 from filelock import FileLock, Timeout
 
 import mrlab
-from mrlab.engines.base import Watcher
-from mrlab.engines.cluster import Lab, lifecycle, preflight
-from mrlab.engines.cluster.containers import MAX_WORKERS
-from mrlab.engines.cluster.readiness import wait_until_ready
-from mrlab.engines.cluster.settings import COMPOSE_FILE, PREFIX, PREFIXES, Settings
+from mrlab.lab import Lab, choices, lifecycle, ports, preflight
+from mrlab.lab.containers import MAX_WORKERS
+from mrlab.lab.key import new_key
+from mrlab.lab.readiness import wait_until_ready
+from mrlab.lab.settings import COMPOSE_FILE, KEY, PREFIX, PREFIXES, LabSettings
+from mrlab.lab.versions import HADOOP, version_in
 from mrlab.model.errors import MrlabError, UsageError
+from mrlab.watcher import Watcher
 
 try:
     from testcontainers.compose import DockerCompose
@@ -36,7 +38,7 @@ StrPath = str | os.PathLike[str]
 class _ProjectCompose(DockerCompose):
     """DockerCompose names no project, so its `down --volumes` would reach the lab that the environment names."""
 
-    settings: Settings
+    settings: LabSettings
 
     @cached_property
     def compose_command_property(self) -> list[str]:
@@ -53,12 +55,13 @@ class _ProjectCompose(DockerCompose):
 class HadoopLab:
     """A throwaway cluster with a random name, on free ports. It never touches another lab.
 
-    `compose_files` go on top of mrlab's own Compose file.
+    `hadoop` is 2 or 3, and by default what MRLAB_HADOOP says. `compose_files` go on top of mrlab's own Compose file.
     """
 
-    def __init__(self, *, workers: int = 1, compose_files: Sequence[StrPath] = ()) -> None:
+    def __init__(self, *, workers: int = 1, hadoop: int | None = None, compose_files: Sequence[StrPath] = ()) -> None:
         if not 1 <= workers <= MAX_WORKERS:
             raise UsageError(f"A lab has 1 to {MAX_WORKERS} workers, not {workers}.")
+        self._hadoop = {} if hadoop is None else {HADOOP: version_in({HADOOP: str(hadoop)}).major}
         self.project = f"mrlab-test-{secrets.token_hex(4)}"
         self._workers = workers
         self._files = [COMPOSE_FILE, *(Path(file).resolve() for file in compose_files)]
@@ -69,7 +72,8 @@ class HadoopLab:
         if self._environment is not None:
             raise UsageError("This HadoopLab is already running.")
         try:
-            self._start()
+            self._prepare()
+            self._launch()
         except BaseException:
             self.stop()
             raise
@@ -88,14 +92,17 @@ class HadoopLab:
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables that point a `mrlab` or `docker compose` process at this lab. Add them to os.environ's."""
+        """Returns the variables that point a `mrlab` or `docker compose` process at this lab.
+
+        Add them to os.environ's.
+        """
         if self._environment is None:
             raise UsageError("This HadoopLab is not running.", "Use it in a `with` block, or call start().")
         return dict(self._environment)
 
     @property
     def cluster(self) -> Lab:
-        """What `mrlab.run` and `mrlab.streaming` take as `lab`."""
+        """Gives the value that `mrlab.run` and `mrlab.streaming` take as `lab`."""
         return Lab(self.environment)
 
     @property
@@ -111,11 +118,11 @@ class HadoopLab:
         return self.cluster.history_url
 
     def run(self, job: StrPath, inputs: Sequence[StrPath] = (), **options: Any) -> "Outcome":
-        """`mrlab.run` on this lab."""
+        """Calls `mrlab.run` on this lab."""
         return mrlab.run(job, inputs, on="lab", lab=self.cluster, **options)
 
     def streaming(self, args: Sequence[str], **options: Any) -> "Outcome":
-        """`mrlab.streaming` on this lab."""
+        """Calls `mrlab.streaming` on this lab."""
         return mrlab.streaming(args, on="lab", lab=self.cluster, **options)
 
     def exec(
@@ -138,7 +145,7 @@ class HadoopLab:
         return f"hdfs://{target}"
 
     def read_bytes(self, path: str) -> bytes:
-        """A file in HDFS, or all that a pattern such as out/part-* matches."""
+        """Returns a file in HDFS, or all that a pattern such as out/part-* matches."""
         return self._in_client(["hadoop", "fs", "-cat", path], None, True, input=b"").stdout
 
     def read(self, path: str) -> str:
@@ -149,52 +156,57 @@ class HadoopLab:
     ) -> subprocess.CompletedProcess[bytes]:
         done = subprocess.run(self.cluster.client_command(words), capture_output=True, timeout=timeout, **source)
         if check and done.returncode:
-            said = (done.stderr or done.stdout).decode(errors="replace")
-            raise MrlabError(f"`{' '.join(words)}` ended with exit code {done.returncode}.", said)
+            output = (done.stderr or done.stdout).decode(errors="replace")
+            raise MrlabError(f"`{' '.join(words)}` ended with exit code {done.returncode}.", output)
         return done
 
-    def _start(self) -> None:
+    def _prepare(self) -> None:
+        """Gets the image and free ports, and arranges for the clean-up."""
         environment = {
             "COMPOSE_PROJECT_NAME": self.project,
             "COMPOSE_FILE": os.pathsep.join(map(str, self._files)),
             "COMPOSE_PATH_SEPARATOR": os.pathsep,
             "COMPOSE_PROFILES": "",
             PREFIX: "",
+            **self._hadoop,
         }
-        settings = Settings.read(environment)
+        settings = LabSettings.read(environment)
+        if self._hadoop and settings.hadoop != LabSettings.read({}).hadoop:
+            # The user's MRLAB_IMAGE names the image of the version that the user chose.
+            settings = settings.with_variables({"MRLAB_IMAGE": ""})
+        environment |= {HADOOP: settings.hadoop.major, **settings.hadoop.variables}
         engine = preflight.DockerEngine.ask(settings)
         engine.check(self._workers)
-        lifecycle.ensure_image(settings, engine, Watcher())
-        environment |= {PREFIX: self._reserve_prefix(settings), "MRLAB_IMAGE": settings.image}
+        lifecycle.ensure_image(settings, Watcher())
+        key = settings.variables.get(KEY) or new_key()
+        environment |= {PREFIX: self._reserve_prefix(settings), KEY: key, "MRLAB_IMAGE": settings.image}
         self._environment = environment
-
-        lab = self.cluster
-        profiles = [f"worker{number}" for number in range(2, MAX_WORKERS + 1)]
-
-        def compose(workers: int) -> DockerCompose:
-            return _ProjectCompose(
-                COMPOSE_FILE.parent, settings=lab.asked, profiles=profiles[: workers - 1], wait=False
-            )
 
         # The test may add workers, and its data is of no further use, so no daemon needs time to stop.
         self._cleanup.callback(lifecycle.lock_file(f"project-{self.project}").unlink, missing_ok=True)
-        self._cleanup.callback(compose(MAX_WORKERS).stop)
-        self._cleanup.callback(lifecycle.kill, lab)
-        compose(self._workers).start()
-        wait_until_ready(lab, Watcher())
+        self._cleanup.callback(choices.forget, settings, *choices.Choice)
+        self._cleanup.callback(self._compose(["*"]).stop)
+        self._cleanup.callback(lifecycle.kill, self.cluster)
 
-    def _reserve_prefix(self, settings: Settings) -> str:
-        """The lock keeps other tests off the ports even while this lab is down."""
-        ports = preflight.published_ports(settings)
-        # Last come the default lab's 19888, the twenties that the manual suggests for a second lab, and the range
-        # that systems use for outgoing connections.
+    def _launch(self) -> None:
+        self._compose([f"worker{number}" for number in range(2, self._workers + 1)]).start()
+        wait_until_ready(self.cluster, Watcher())
+
+    def _compose(self, profiles: list[str]) -> DockerCompose:
+        return _ProjectCompose(COMPOSE_FILE.parent, settings=self.cluster.requested, profiles=profiles, wait=False)
+
+    def _reserve_prefix(self, settings: LabSettings) -> str:
+        """Finds free ports, and locks them so that other tests keep off even while this lab is down."""
+        needed = ports.published_ports(settings)
+        # Some prefixes are tried last: 19 for the default lab's 19888, the twenties that the manual suggests for a
+        # second lab, and the range that systems use for outgoing connections.
         for prefix in sorted(PREFIXES, key=lambda n: (19 <= n < 30 or n >= 32, random.SystemRandom().random())):
             lock = FileLock(lifecycle.lock_file(f"ports-{prefix}"), thread_local=False)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
                 continue
-            if preflight.prefix_is_free(prefix, ports):
+            if ports.prefix_is_free(prefix, needed):
                 self._cleanup.callback(lock.release)
                 return str(prefix)
             lock.release()

@@ -13,8 +13,8 @@ NO_DOCKER = "no Docker engine answers"
 
 @pytest.fixture(scope="session")
 def hadoop_lab() -> Iterator["HadoopLab"]:
-    """A Hadoop cluster of this test session's own. Skips the test where there is no Docker."""
-    from mrlab.engines.cluster import DockerState, docker_state
+    """Gives the test session a Hadoop cluster of its own. It skips the test where there is no Docker."""
+    from mrlab.lab import DockerState, docker_state
 
     if docker_state() is not DockerState.RUNNING:
         pytest.skip(NO_DOCKER)

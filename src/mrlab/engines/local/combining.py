@@ -1,30 +1,31 @@
 """Runs the combiner, when and as often as Hadoop would, or as the conditions say."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
-from mrlab.engines.local.aggregate import aggregate
 from mrlab.engines.local.attempt import Attempt
-from mrlab.engines.local.conditions import Conditions
-from mrlab.engines.local.lines import Pair
+from mrlab.engines.local.bulk import count_lines
+from mrlab.engines.local.conditions import CombinerUse
 from mrlab.engines.local.plan import Builtin, Plan
 from mrlab.engines.local.records import Batch, Records, batched, unbatched
 from mrlab.engines.local.shuffle import Segment, Shuffle, reordered
-from mrlab.engines.local.tap import CombinerTrace
+from mrlab.engines.local.trace import CombinerTrace
+from mrlab.streaming_rules.aggregate import aggregate
+from mrlab.streaming_rules.lines import Pair
 
-# What Hadoop's buffer holds for each record besides its line.
+# This is what Hadoop's buffer holds for each record besides its line.
 _BOOKKEEPING = 16
 
 
-def spills(blocks: Iterable[bytes], plan: Plan, conditions: Conditions) -> Iterator[Iterator[bytes]]:
-    """A mapper's lines, cut where Hadoop's buffer would fill. Without a combiner, the cuts would not show."""
-    megabytes = plan.settings.integer("mapreduce.task.io.sort.mb", 100)
-    capacity = int(megabytes * 2**20 * plan.settings.fraction("mapreduce.map.sort.spill.percent", 0.8))
-    room = (conditions.spill_records or max(capacity, 1)) if plan.combiner else 2**63
+def spills(blocks: Iterable[bytes], plan: Plan) -> Iterator[Iterator[bytes]]:
+    """Cuts a mapper's lines where Hadoop's buffer would fill. Without a combiner the cuts would change nothing."""
+    megabytes = plan.conf.integer("mapreduce.task.io.sort.mb", 100)
+    capacity = int(megabytes * 2**20 * plan.conf.fraction("mapreduce.map.sort.spill.percent", 0.8))
+    room = max(capacity, 1) if plan.combiner else 2**63
 
     def weight(lines: bytes) -> int:
-        return lines.count(b"\n") if conditions.spill_records else len(lines) + _BOOKKEEPING * lines.count(b"\n")
+        return len(lines) + _BOOKKEEPING * count_lines(lines)
 
     def numbered() -> Iterator[tuple[int, bytes]]:
         number = used = 0
@@ -40,42 +41,40 @@ def spills(blocks: Iterable[bytes], plan: Plan, conditions: Conditions) -> Itera
 
 
 class Combiner:
-    """One task's runs of the combiner."""
+    """Runs the combiner for one map task."""
 
-    def __init__(self, attempt: Attempt, shuffle: Shuffle, conditions: Conditions, *, traced: bool) -> None:
+    def __init__(self, attempt: Attempt, shuffle: Shuffle, *, traced: bool) -> None:
         self.traces: list[CombinerTrace] = []
-        # If traced, the input of every run, including one that failed.
-        self.inputs: list[Records] = []
         self._attempt = attempt
         self._plan = attempt.workspace.plan
         self._shuffle = shuffle
-        self._conditions = conditions
+        self._use = self._plan.conditions.combiner
         self._traced = traced
-        self.in_use = self._plan.combiner is not None and conditions.combiner_runs > 0
+        self.in_use = self._plan.combiner is not None and self._use is not CombinerUse.NEVER
 
     def on_spill(self, partition: int, segments: list[Segment]) -> list[Segment]:
         if not self.in_use:
             return segments
         raw: list[Segment] = []
-        if self._conditions.combine_partly:
-            segments, raw = (self._shuffle.store(self._every_second(segments, odd)) for odd in (False, True))
-        for _ in range(self._conditions.combiner_runs):
+        if self._use is CombinerUse.PARTLY:
+            segments, raw = (self._shuffle.store(self._every_second(segments, start)) for start in (0, 1))
+        if self._use is CombinerUse.TWICE:
             segments = self.run(partition, segments)
-        return segments + raw
+        return self.run(partition, segments) + raw
 
     def run(self, partition: int, segments: list[Segment]) -> list[Segment]:
         if not segments:
             return []
         attempt, folder = self._attempt, self._attempt.workspace.folder
         salt = f"{attempt.task} {partition}"
-        batches = reordered(self._shuffle.merge(segments), self._plan.keys.comparator(), self._conditions, salt)
+        batches = reordered(self._shuffle.merge(segments), self._plan, salt)
         if self._traced:
-            self.inputs.append(Records.write(folder, batches))
-            batches = iter(self.inputs[-1].batches)
+            received = Records.write(folder, batches)
+            batches = iter(received.batches)
         output = self._combine(batches)
         if self._traced:
             output = Records.write(folder, batched(output))
-            self.traces.append(CombinerTrace(partition=partition, input=self.inputs[-1], output=output))
+            self.traces.append(CombinerTrace(partition=partition, input=received, output=output))
         combined = self._shuffle.store(output)
         attempt.count("Combine input records", sum(map(len, segments)))
         attempt.count("Combine output records", sum(map(len, combined)))
@@ -91,6 +90,6 @@ class Combiner:
         pairs = unbatched(batches)
         return aggregate(pairs, final=False) if plan.combiner is Builtin.AGGREGATE else pairs
 
-    def _every_second(self, segments: list[Segment], odd: bool) -> Iterator[Pair]:
+    def _every_second(self, segments: list[Segment], start: int) -> Iterator[Pair]:
         for _, group in groupby(unbatched(self._shuffle.merge(segments)), itemgetter(0)):
-            yield from (pair for place, pair in enumerate(group) if place % 2 == odd)
+            yield from (pair for pair in islice(group, start, None, 2))

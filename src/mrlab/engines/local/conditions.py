@@ -1,46 +1,58 @@
-"""What Hadoop is free to vary from one run of a step to the next."""
+"""The ways in which one run of a step may differ from another. A right job gives the same result under all of them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 
-class ValueOrder(Enum):
-    """The order of records whose keys sort as equal, as a combiner or a reducer gets them."""
+class ValueOrder(StrEnum):
+    """The order in which a combiner or a reducer gets records whose keys sort as equal."""
 
-    DEFAULT = "default"  # on small input, the very order that Hadoop gives
-    REVERSED = "reversed"
-    ASCENDING = "ascending"  # by the record's bytes
+    # On small input, this is exactly the order that Hadoop gives.
+    DEFAULT = "default"
+    # These two go by the records' bytes.
+    ASCENDING = "ascending"
     DESCENDING = "descending"
-    SHUFFLED = "shuffled"  # by `Conditions.seed`
-    INTERLEAVED = "interleaved"  # equal records kept apart, the most frequent first: a a a b c gives a b c a a
+    # This keeps equal records apart, the most frequent first: a a a b c becomes a b c a a.
+    INTERLEAVED = "interleaved"
+    # Each of these is a fixed random order.
+    SHUFFLED_1 = "shuffled1"
+    SHUFFLED_2 = "shuffled2"
+    SHUFFLED_3 = "shuffled3"
+
+
+class CombinerUse(StrEnum):
+    """How the combiner is used on each spill of a mapper."""
+
+    NEVER = "0"
+    ONCE = "1"
+    # The second run reads what the first wrote.
+    TWICE = "2"
+    # Every second value of a key bypasses the combiner, so the reducer gets combined and raw values mixed.
+    PARTLY = "partly"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conditions:
-    """The defaults are Hadoop's own behaviour. A correct job gives the same result under any of these."""
+    """The default values give Hadoop's own behaviour."""
 
-    # Bytes in a split, in place of Hadoop's rule. A size above every file's gives one mapper for each file.
-    split_size: int | None = None
-    # For an input file, or for its position in the step's input from 0: the offsets of the lines that start a new
-    # split. An empty list keeps the file whole. Other files follow `split_size`, and compressed files are never cut.
-    cuts: Mapping[Path | int, Sequence[int]] = field(default_factory=dict)
-    # One more mapper, the last, which gets no records.
+    # The numbers of the lines that begin a new split, counted from 1 through all of the step's input files.
+    # With no cuts, each file is one split. With None, Hadoop's rule decides. Compressed files are never cut.
+    cuts: tuple[int, ...] | None = None
+    # If true, there is one more mapper, which gets no records.
     empty_split: bool = False
+    # This replaces the number of reducers in a step that leaves it open.
+    reducers: int | None = None
+    # If true, no record reaches any reducer.
+    starved: bool = False
+    order: ValueOrder = ValueOrder.DEFAULT
+    combiner: CombinerUse = CombinerUse.ONCE
+    # This seeds Python's hash(), unless the job does. With any number but 0, each task gets a different seed.
+    hash_seed: int | None = None
+    # Each pair is a temporary copy of an input file, and the path that a mapper is told it reads.
+    input_names: tuple[tuple[Path, Path], ...] = ()
 
-    value_order: ValueOrder = ValueOrder.DEFAULT
-    seed: int = 0
-
-    # How often the combiner runs on each spill of a mapper. Each run after the first reads the one before.
-    combiner_runs: int = 1
-    # A mapper spills after this many records, so one run of the combiner sees only some of a key's values.
-    # After three spills or more the combiner also runs on their merged output, as in Hadoop.
-    spill_records: int | None = None
-    # Every second value of a key goes round the combiner, so the reducer gets combined and raw values mixed.
-    combine_partly: bool = False
-    # The combiner also runs before each reducer, on the merged output of all mappers.
-    combine_merged: bool = False
-
-    # The step fails with `Ending.TIMEOUT` after this long.
-    seconds: float | None = None
+    @property
+    def shows_order_of_ties(self) -> bool:
+        """False if no command can tell in which order the sort left a key's values, since they are sorted again."""
+        return self.order not in (ValueOrder.ASCENDING, ValueOrder.DESCENDING) or self.combiner is CombinerUse.PARTLY

@@ -1,32 +1,32 @@
-"""Records on their way from mappers to reducers: in batches in memory, and in files."""
+"""Holds records on their way from mappers to reducers, as batches in memory and as files."""
 
 import os
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from mrlab.engines.local.lines import BLOCK_BYTES, Pair, join_pairs
+from mrlab.streaming_rules.lines import BLOCK_BYTES, Pair, join_pairs
 
 T = TypeVar("T")
 
 
 class Batch(Protocol):
-    """One record or more, in order."""
+    """One or more records, in order."""
 
     def __len__(self) -> int: ...
 
     def pairs(self) -> list[Pair]: ...
 
     def text(self, separator: bytes) -> bytes:
-        """The records as lines."""
+        """Returns the records as lines."""
 
     def groups(self) -> tuple[bytes, bytes, int]:
-        """The first key, the last key, and the number of runs of equal keys."""
+        """Returns the first key, the last key, and the number of runs of equal keys."""
 
 
 class PairBatch(list[Pair]):
@@ -53,8 +53,7 @@ def batched(pairs: Iterable[Pair]) -> Iterator[PairBatch]:
 
 
 def unbatched(batches: Iterable[Batch]) -> Iterator[Pair]:
-    for batch in batches:
-        yield from batch.pairs()
+    return chain.from_iterable(batch.pairs() for batch in batches)
 
 
 def new_file(folder: Path) -> Path:
@@ -64,14 +63,14 @@ def new_file(folder: Path) -> Path:
 
 
 @dataclass(frozen=True)
-class Shelf(Iterable[T]):
-    """Objects in a file, read one at a time. The file is shut in between, because a merge reads many at once."""
+class SpillFile(Iterable[T]):
+    """Holds objects in a file, and reads them one at a time. It is closed between reads, since a merge reads many."""
 
     path: Path
     offsets: tuple[int, ...]
 
     @classmethod
-    def write(cls, folder: Path, items: Iterable[T]) -> "Shelf[T]":
+    def write(cls, folder: Path, items: Iterable[T]) -> "SpillFile[T]":
         path, offsets = new_file(folder), []
         with path.open("wb") as file:
             for item in items:
@@ -89,9 +88,9 @@ class Shelf(Iterable[T]):
 
 @dataclass(frozen=True)
 class Records:
-    """(key, value) pairs in a file. Iterate over them as often as you like, and take `len`."""
+    """Holds (key, value) pairs in a file. They can be iterated over many times."""
 
-    batches: Shelf[Batch]
+    batches: SpillFile[Batch]
     count: int
 
     @classmethod
@@ -103,7 +102,7 @@ class Records:
                 sizes.append(len(batch))
                 yield batch
 
-        return cls(Shelf.write(folder, measured()), sum(sizes))
+        return cls(SpillFile.write(folder, measured()), sum(sizes))
 
     def __iter__(self) -> Iterator[Pair]:
         return unbatched(self.batches)

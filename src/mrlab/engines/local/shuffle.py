@@ -3,28 +3,31 @@
 import random
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cmp_to_key, lru_cache
 from itertools import chain, groupby
 from math import inf
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
-from mrlab.engines.local.conditions import Conditions, ValueOrder
-from mrlab.engines.local.hadoop_order import merge_order, spill_order
-from mrlab.engines.local.keys import Comparator, KeyRules
-from mrlab.engines.local.lines import BLOCK_BYTES, Pair
+from mrlab.engines.local.bulk import count_lines, sorter
+from mrlab.engines.local.conditions import ValueOrder
+from mrlab.engines.local.plan import Plan
 from mrlab.engines.local.records import Batch, Records, batched, unbatched
 from mrlab.engines.local.splits import cores
+from mrlab.streaming_rules.hadoop_order import merge_order, spill_order
+from mrlab.streaming_rules.keys import KeyRules
+from mrlab.streaming_rules.lines import BLOCK_BYTES, Pair
 
 T = TypeVar("T")
 
 
-# Up to this many records, a spill is sorted move for move as Hadoop sorts it, and twice as many are merged so.
+# Up to this many records, a spill is sorted with exactly Hadoop's comparisons, and twice as many are merged that way.
 # That takes about as long as importing the libraries that sort more.
 EXACT_RECORDS = 20_000
-# What one task sorts in memory at a time. Sorting takes about ten times as much, and is slower in larger runs.
+# This is what one task sorts in memory at a time. Sorting takes about ten times as much, and is slower in larger runs.
 RUN_BYTES = min(4 * 2**20, 48 * 2**20 // cores())
 # A short record costs more in bookkeeping than in text.
 _LEAST_RECORD_BYTES = 10
@@ -36,7 +39,7 @@ class Segment:
     """Records for one reducer, in the order that they were sorted or a combiner wrote them."""
 
     records: Records
-    # As Hadoop stores them. It is None for a run of `bulk`, and for more records than are merged exactly.
+    # This is the size in bytes as Hadoop stores the records. It is None if they are too many to be merged exactly.
     size: int | None = None
     in_bulk: bool = False
 
@@ -44,12 +47,12 @@ class Segment:
         return len(self.records)
 
 
-# By reducer.
+# A spill holds the segments for each reducer, by the reducer's number.
 Spill = dict[int, list[Segment]]
 
 
 class Shuffle:
-    """One task's share of the work."""
+    """Sorts and merges records for one task."""
 
     def __init__(self, keys: KeyRules, separator: bytes, folder: Path, checkpoint: Callable[[], None]) -> None:
         self._keys = keys
@@ -59,27 +62,34 @@ class Shuffle:
         self._checkpoint = checkpoint
         self._compare = keys.comparator()
 
-    def sort(self, blocks: Iterable[bytes]) -> Spill:
-        """Takes a mapper's lines."""
+    def sort(self, blocks: Iterable[bytes], *, ties_matter: bool = True) -> Spill:
+        """Partitions and sorts a mapper's lines. A thread sorts each run while the mapper writes the next."""
         spill: Spill = {}
-        for lines in _runs(blocks, lambda block: max(len(block), _LEAST_RECORD_BYTES * block.count(b"\n"))):
-            text = b"".join(lines)
-            lines.clear()
-            if not spill and len(text) < RUN_BYTES and text.count(b"\n") <= EXACT_RECORDS:
-                spill = self._sort_exactly(text)
-                continue
-            from mrlab.engines.local.bulk import groups
 
-            records = groups.from_lines(text, self._keys.map_output, self._separator)
-            for partition, run in groups.sort(*records, self._keys, self._separator):
-                spill.setdefault(partition, []).append(self._run(run.blocks()))
-            del records, run
+        def sort_run(text: bytes) -> None:
+            for partition, run in sorter(self._keys, self._separator).sort_lines(text):
+                spill.setdefault(partition, []).append(self._run(run))
+
+        sorting: Future[None] | None = None
+        with ThreadPoolExecutor(1) as helper:
+            for lines in _runs(blocks, lambda block: max(len(block), _LEAST_RECORD_BYTES * count_lines(block))):
+                text = b"".join(lines)
+                lines.clear()
+                if sorting:
+                    sorting.result()
+                elif not spill and len(text) < RUN_BYTES and count_lines(text) <= EXACT_RECORDS:
+                    spill |= self._sort_exactly(text, ties_matter)
+                    continue
+                sorting = helper.submit(sort_run, text)
+            if sorting:
+                sorting.result()
         return spill
 
     def store(self, pairs: Iterable[Pair]) -> list[Segment]:
-        """Keeps the order: Hadoop neither sorts nor partitions what a combiner writes."""
+        """Stores records in the given order, since Hadoop neither sorts nor partitions what a combiner writes."""
         records = Records.write(self._folder, batched(pairs))
-        size = sum(map(_stored_size, chain.from_iterable(records))) if len(records) <= 2 * EXACT_RECORDS else None
+        lengths = map(len, chain.from_iterable(records))
+        size = sum(map(_stored_size, lengths)) if len(records) <= 2 * EXACT_RECORDS else None
         return [Segment(records, size)] if records else []
 
     def merge(self, segments: Sequence[Segment]) -> Iterator[Batch]:
@@ -91,41 +101,47 @@ class Shuffle:
         else:
             yield from self._merge_in_bulk(segments)
 
-    def _sort_exactly(self, text: bytes) -> Spill:
+    def _sort_exactly(self, text: bytes, ties_matter: bool) -> Spill:
         reducer = cache(lambda key: self._keys.route(key).reducer if self._keys.reducers > 1 else 0)
-        compare = self._compare
-        records = [(reducer(pair[0]), pair) for pair in self._keys.map_output.pairs(text)]
-        ordered = spill_order(records, lambda one, other: one[0] - other[0] or compare(one[1][0], other[1][0]))
-        return {number: self.store(map(itemgetter(1), group)) for number, group in groupby(ordered, itemgetter(0))}
+
+        def by_reducer_and_key(one: bytes, other: bytes) -> int:
+            return reducer(one) - reducer(other) or self._compare(one, other)
+
+        sort_key: Callable[[bytes], Any]
+        if self._keys.sort_fields:
+            # The sort often asks again about the same two keys.
+            sort_key = cmp_to_key(lru_cache(4096)(by_reducer_and_key if self._keys.reducers > 1 else self._compare))
+        else:
+            sort_key = cache(lambda key: reducer(key).to_bytes(4) + key)
+        sort: Callable[..., list[Pair]] = spill_order if ties_matter or self._keys.sort_fields else sorted
+        ordered = sort(self._keys.map_output.pairs(text), key=lambda pair: sort_key(pair[0]))
+        return {number: self.store(group) for number, group in groupby(ordered, lambda pair: reducer(pair[0]))}
 
     def _merge_in_bulk(self, segments: Sequence[Segment]) -> Iterator[Batch]:
-        from mrlab.engines.local.bulk import groups, merge
+        bulk = sorter(replace(self._keys, reducers=1), self._separator)
 
-        def merged(runs: Iterable[Segment]) -> Iterator[groups.Groups]:
-            sources = [cast(Iterable[groups.Groups], run.records.batches) for run in runs]
-            for stretch in merge.merge(sources, self._separator):
+        def merged(runs: Iterable[Segment], *, as_blocks: bool) -> Iterator[Batch]:
+            for batch in bulk.merge([run.records.batches for run in runs], as_blocks=as_blocks):
                 self._checkpoint()
-                yield stretch
+                yield batch
 
         runs = deque(segment for segment in segments if segment.in_bulk)
         others = (batch.pairs() for segment in segments if not segment.in_bulk for batch in segment.records.batches)
-        unpartitioned = replace(self._keys, reducers=1)
-        # A record weighs more as Python's objects than as a line.
+        # A record takes more memory as Python objects than as a line.
         for lists in _runs(others, lambda pairs: sum(map(len, chain.from_iterable(pairs))) + 40 * len(pairs)):
             self._checkpoint()
-            records = groups.from_pairs(list(chain.from_iterable(lists)), self._separator)
-            runs += (self._run(run.blocks()) for _, run in groups.sort(*records, unpartitioned, self._separator))
+            runs += (self._run(blocks) for _, blocks in bulk.sort_pairs(list(chain.from_iterable(lists))))
         while (extra := len(runs) - _MERGE_WIDTH) > 0:
             first = [runs.popleft() for _ in range(min(extra + 1, _MERGE_WIDTH))]
-            runs.append(self._run(block for stretch in merged(first) for block in stretch.blocks()))
-        return merged(runs)
+            runs.append(self._run(merged(first, as_blocks=True)))
+        return merged(runs, as_blocks=False)
 
     def _run(self, blocks: Iterable[Batch]) -> Segment:
         return Segment(Records.write(self._folder, blocks), in_bulk=True)
 
 
 def _runs(items: Iterable[T], weight: Callable[[T], int]) -> Iterator[list[T]]:
-    """The items, in lists that are worth sorting at once."""
+    """Yields the items, in lists that are worth sorting at once."""
     run: list[T] = []
     total = 0
     for item in items:
@@ -137,29 +153,30 @@ def _runs(items: Iterable[T], weight: Callable[[T], int]) -> Iterator[list[T]]:
         yield run
 
 
-def _stored_size(text: bytes) -> int:
-    """Hadoop writes the length before the bytes, and then the length of both before that."""
+@lru_cache(maxsize=1024)
+def _stored_size(text_length: int) -> int:
+    """Returns a key's or value's size in Hadoop's map output, where it has two length prefixes."""
 
     def with_length(length: int) -> int:
-        return length + 1 + (length.bit_length() + 7) // 8 * (length > 127)
+        return length + 1 + ((length.bit_length() + 7) // 8 if length > 127 else 0)
 
-    return with_length(with_length(len(text)))
+    return with_length(with_length(text_length))
 
 
-def reordered(batches: Iterator[Batch], compare: Comparator, conditions: Conditions, salt: str) -> Iterator[Batch]:
+def reordered(batches: Iterator[Batch], plan: Plan, salt: str) -> Iterator[Batch]:
     """Puts the records whose keys tie into the order that the conditions ask for."""
-    order = conditions.value_order
+    order = plan.conditions.order
     if order is ValueOrder.DEFAULT:
         return batches
-    chance = random.Random(f"{conditions.seed} {salt}")
+    compare, generator = plan.keys.comparator(), random.Random(f"{order.removeprefix('shuffled')} {salt}")
 
     def arranged(tied: list[Pair]) -> list[Pair]:
-        if order is ValueOrder.SHUFFLED:
-            return chance.sample(tied, len(tied))
+        if order in (ValueOrder.ASCENDING, ValueOrder.DESCENDING):
+            return sorted(tied, reverse=order is ValueOrder.DESCENDING)
         if order is ValueOrder.INTERLEAVED:
             turns = ((turn, pair) for pair, count in Counter(tied).most_common() for turn in range(count))
             return [pair for _, pair in sorted(turns, key=itemgetter(0))]
-        return tied[::-1] if order is ValueOrder.REVERSED else sorted(tied, reverse=order is ValueOrder.DESCENDING)
+        return generator.sample(tied, len(tied))
 
     def pairs() -> Iterator[Pair]:
         tied: list[Pair] = []

@@ -6,23 +6,22 @@ from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
-from mrlab.engines.local import codecs
-from mrlab.engines.local.conditions import Conditions
-from mrlab.engines.local.reading import InputFormat, delimited
+from mrlab.engines.local.plan import MOST_TASKS, Plan
 from mrlab.model.errors import UsageError
-from mrlab.model.properties import Settings
+from mrlab.streaming_rules.codecs import codec_of, open_decompressed
+from mrlab.streaming_rules.properties import JobConf
+from mrlab.streaming_rules.reading import delimited
 
 _HDFS_BLOCK = 128 * 1024 * 1024
 # A last piece of up to a tenth more is not worth a mapper of its own.
 _SLOP = 1.1
-# A spare mapper pays for its start only with this much to read.
+# One more mapper is worth starting only if it gets this much to read.
 _WORTHWHILE_SPLIT = 4 * 1024 * 1024
-MOST_TASKS = 100_000
 
 
 @dataclass(frozen=True)
 class Split:
-    """Owns the lines that start after byte `start` and no later than `start + length`, and the first line if at 0."""
+    """A split has the lines that start after `start` and no later than `start + length`. The first split has line 1."""
 
     file: Path
     start: int
@@ -33,22 +32,26 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def make_splits(
-    files: Sequence[Path], settings: Settings, form: InputFormat, conditions: Conditions, spare_mappers: bool
-) -> list[Split]:
-    """In the order of the map tasks: the longest first."""
+def make_splits(files: Sequence[Path], plan: Plan) -> list[Split]:
+    """Returns the splits in the order of the map tasks, which is the longest first."""
+    conditions = plan.conditions
     sizes = [file.stat().st_size for file in files]
-    split_size = conditions.split_size or _split_size(sum(sizes), settings, spare_mappers)
+    split_size = _split_size(sum(sizes), plan.conf, plan.step.allows_more_mappers)
     splits: list[Split] = []
-    for position, (file, size) in enumerate(zip(files, sizes, strict=True)):
-        codec = codecs.for_input(file)
-        cuts = conditions.cuts.get(position, conditions.cuts.get(file))
-        if form.lines_per_split is not None:
-            edges = _line_edges(file, form.lines_per_split)
-        elif codec and not (codec.splittable and cuts is None):
+    lines_before = 0
+    for file, size in zip(files, sizes, strict=True):
+        codec = codec_of(file)
+        if plan.input.lines_per_split is not None:
+            edges = _line_edges(file, plan.input.lines_per_split)
+        elif conditions.cuts is not None:
+            starts = _line_starts(file) if conditions.cuts else []
+            offsets = (
+                starts[cut - lines_before - 1] for cut in conditions.cuts if 1 < cut - lines_before <= len(starts)
+            )
+            edges = iter([0, *sorted(offset - 1 for offset in offsets if offset > 1 and not codec), size])
+            lines_before += len(starts)
+        elif codec and not codec.splittable:
             edges = iter([0, size])
-        elif cuts is not None:
-            edges = iter([0, *sorted({cut - 1 for cut in cuts if 1 < cut < size}), size])
         else:
             edges = _even_edges(size, split_size)
         splits += (Split(file, start, end - start) for start, end in islice(pairwise(edges), MOST_TASKS + 1))
@@ -63,13 +66,18 @@ def make_splits(
     return splits
 
 
-def _split_size(total: int, settings: Settings, spare_mappers: bool) -> int:
-    mappers = settings.integer("mapreduce.job.maps", 2)
+def _line_starts(file: Path) -> list[int]:
+    with open_decompressed(file) as stream:
+        return list(accumulate((size for _, size in delimited(stream, None)), initial=0))[:-1]
+
+
+def _split_size(total: int, conf: JobConf, allows_more_mappers: bool) -> int:
+    mappers = conf.integer("mapreduce.job.maps", 2)
     if mappers < 0:
         raise UsageError(f"mapreduce.job.maps must be 0 or more, not {mappers}.")
-    if spare_mappers and "mapreduce.job.maps" not in settings:
+    if allows_more_mappers and "mapreduce.job.maps" not in conf:
         mappers = max(mappers, min(cores(), total // _WORTHWHILE_SPLIT))
-    smallest = settings.integer("mapreduce.input.fileinputformat.split.minsize", 1)
+    smallest = conf.integer("mapreduce.input.fileinputformat.split.minsize", 1)
     return max(1, smallest, min(total // max(mappers, 1), _HDFS_BLOCK))
 
 
@@ -83,8 +91,8 @@ def _even_edges(size: int, split_size: int) -> Iterator[int]:
 
 
 def _line_edges(file: Path, lines_per_split: int) -> Iterator[int]:
-    """NLineInputFormat ends each split on the last byte of a line."""
-    if codecs.for_input(file):
+    """Yields the edges of NLineInputFormat's splits, each of which ends on the last byte of a line."""
+    if codec_of(file):
         raise UsageError(f"NLineInputFormat cannot count the lines of the compressed file {file}.", "Unpack it first.")
     yield 0
     count = end = 0

@@ -1,30 +1,30 @@
-"""What a task's commands write to standard error: counters, status lines and the log."""
+"""Reads what a task's commands write to standard error: counters, status lines and the log."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
-from mrlab.engines.local.lines import DataError, java_text, unix_line_ends
-from mrlab.model.properties import BLANKS, Settings, java_long
 from mrlab.model.result import Counters, add_counters
+from mrlab.streaming_rules.lines import DataError, java_text, unix_line_ends
+from mrlab.streaming_rules.properties import BLANKS, JobConf, java_long
 
 _LOG_BYTES = 16 * 1024
 # A longer line is cut, so that it cannot push a traceback out of the log.
 _LONGEST_LINE = 4096
 _GROUP_LENGTH, _NAME_LENGTH = 128, 64
 
-# By group and name.
-Tally = Counter[tuple[str, str]]
+# Counters are kept by their group and name.
+TaskCounters = Counter[tuple[str, str]]
 
 
 class ErrorStream:
     """Holds no more than the end of the log, however much is written."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.counters = Tally()
+    def __init__(self, conf: JobConf) -> None:
+        self.counters = TaskCounters()
         self._tail = b""
-        self._most_counters = settings.integer("mapreduce.job.counters.max", 120)
-        prefix = settings.get("stream.stderr.reporter.prefix", "reporter:").encode(errors="replace")
+        self._most_counters = conf.integer("mapreduce.job.counters.max", 120)
+        prefix = conf.get("stream.stderr.reporter.prefix", "reporter:").encode(errors="replace")
         self._prefix = prefix
         self._report = re.compile(b"^" + re.escape(prefix) + rb"(.*)\n", re.MULTILINE)
 
@@ -52,7 +52,7 @@ class ErrorStream:
         self._tail = (self._tail + lines)[-_LOG_BYTES:]
 
     def _count(self, text: str, times: int) -> None:
-        """Hadoop passes over a line that is not exactly group,name,number."""
+        """Adds to a counter. Like Hadoop, it ignores a line that is not exactly group,name,number."""
         parts = text.strip(BLANKS).rstrip(",").split(",")
         if len(parts) == 3 and (amount := java_long(parts[2])) is not None:
             self.counters[parts[0][:_GROUP_LENGTH], parts[1][:_NAME_LENGTH]] += amount * times

@@ -1,4 +1,4 @@
-"""What a task finds when it starts: its folder with the shipped files, and its environment."""
+"""Prepares what a task finds when it starts: its folder with the shipped files, and its environment."""
 
 import os
 import re
@@ -6,33 +6,24 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath
-from typing import IO
+from collections.abc import Mapping
+from pathlib import Path
 from urllib.parse import quote_plus
 
 from mrlab.engines.local.plan import Plan
 from mrlab.engines.local.splits import Split
+from mrlab.engines.local.unix_tools import git_tools
 from mrlab.model.errors import UsageError
 from mrlab.model.failure import Task
-from mrlab.model.properties import OLD_NAMES, Settings
+from mrlab.streaming_rules.properties import OLD_NAMES, JobConf
 
 # A cluster's tasks see nothing of the user's shell. These are what programs need in order to start at all.
 _INHERITED = (
     *("HOME", "LOGNAME", "USER", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"),
-    *(
-        "APPDATA",
-        "COMSPEC",
-        "LOCALAPPDATA",
-        "PATHEXT",
-        "SYSTEMDRIVE",
-        "SYSTEMROOT",
-        "USERNAME",
-        "USERPROFILE",
-        "WINDIR",
-    ),
+    *("APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT"),
+    *("USERNAME", "USERPROFILE", "WINDIR"),
 )
-# The defaults that scripts are known to read. A cluster exports several hundred more.
+# These are the defaults that scripts are known to read. A cluster exports several hundred more.
 _DEFAULTS = {
     "dfs.blocksize": "134217728",
     "mapreduce.framework.name": "yarn",
@@ -47,23 +38,24 @@ _DEFAULTS = {
     "mapreduce.task.io.sort.mb": "100",
     "mapreduce.task.timeout": "600000",
 }
+_READ_AND_EXECUTE = 0o555
 _ZIP, _TAR = (".zip", ".jar"), (".tar", ".tar.gz", ".tgz")
 
 
 class Workspace:
-    """One step's shipped files. As on a node, each lies alone in a folder, and tasks get links to them."""
+    """Holds one step's shipped files. As on a YARN node, each lies alone in a folder, and tasks get links to them."""
 
-    def __init__(self, plan: Plan, splits: list[Split], folder: Path, number: int = 1) -> None:
+    def __init__(self, plan: Plan, splits: list[Split], folder: Path) -> None:
         self.plan = plan
         self.splits = splits
         self.folder = folder
-        self._job = f"{int(time.time() * 1000)}_{number:04d}"
+        self._job = f"{int(time.time() * 1000)}_{plan.step.number:04d}"
         self._shipped: dict[str, Path] = {}
-        for shipment in (*plan.step.archives, *plan.step.files):
-            if shipment.name not in self._shipped:
-                target = self.new_folder() / shipment.path.name
-                _localize(shipment.path, target, unpack=shipment in plan.step.archives)
-                self._shipped[shipment.name] = target
+        for shipped_file in (*plan.step.archives, *plan.step.files):
+            if shipped_file.name not in self._shipped:
+                target = self.new_folder() / shipped_file.path.name
+                _localize(shipped_file.path, target, unpack=shipped_file in plan.step.archives)
+                self._shipped[shipped_file.name] = target
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
@@ -75,7 +67,7 @@ class Workspace:
             link.parent.mkdir(parents=True, exist_ok=True)
             try:
                 link.symlink_to(target, target.is_dir())
-            except OSError:  # Windows lets few users make links
+            except OSError:  # Windows lets few users make links.
                 (shutil.copytree if target.is_dir() else shutil.copy)(target, link)
         if not (folder / "tmp").exists():
             (folder / "tmp").mkdir()
@@ -85,19 +77,23 @@ class Workspace:
         return os.path.normpath(name) in map(os.path.normpath, self._shipped)
 
     def environment(self, task: Task, folder: Path) -> dict[str, str]:
-        settings = Settings({**_DEFAULTS, **self.plan.settings, **self._task_properties(task)})
-        properties = dict(settings) | {old: settings[new] for old, new in OLD_NAMES.items() if new in settings}
-        limit = settings.integer("stream.jobconf.truncate.limit", -1)
+        conf = JobConf({**_DEFAULTS, **self.plan.conf, **self._task_properties(task)})
+        properties = dict(conf) | {old: conf[new] for old, new in OLD_NAMES.items() if new in conf}
+        limit = conf.integer("stream.jobconf.truncate.limit", -1)
 
         variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         variables |= {"PATH": search_path(), "PWD": str(folder), "LANG": "C.UTF-8", "HADOOP_ROOT_LOGGER": ""}
+        # Where setuptools is installed, mrjob's `import distutils` would otherwise load all of it in each task.
+        variables["SETUPTOOLS_USE_DISTUTILS"] = "stdlib"
+        if (seed := self.plan.conditions.hash_seed) is not None:
+            variables["PYTHONHASHSEED"] = f"{seed}{task.number}" if seed else "0"
         if os.name == "nt":
             variables |= {"PYTHONUTF8": "1", "TEMP": str(folder / "tmp"), "TMP": str(folder / "tmp")}
-        container = settings.get(f"mapreduce.{task.phase}.env", settings.get("mapred.child.env", ""))
+        container = conf.get(f"mapreduce.{task.phase}.env", conf.get("mapred.child.env", ""))
         variables |= _container_variables(container, variables)
         for name, value in properties.items():
             variables[re.sub(r"[^0-9A-Za-z]", "_", name)] = value[:limit] if limit >= 0 else value
-        variables |= {name: settings.expand(value) for name, value in self.plan.step.environment.items()}
+        variables |= {name: conf.expand(value) for name, value in self.plan.step.environment.items()}
         return variables | {"TMPDIR": str(folder / "tmp")}
 
     def _task_properties(self, task: Task) -> dict[str, str]:
@@ -118,14 +114,16 @@ class Workspace:
                 properties[f"stream.{stage}.streamprocessor"] = quote_plus(program, "*", errors="replace")
         if task.phase == "map":
             split = self.splits[task.number]
-            properties["mapreduce.map.input.file"] = "file:/" + split.file.absolute().as_posix().lstrip("/")
+            path = dict(plan.conditions.input_names).get(split.file, split.file)
+            properties["mapreduce.map.input.file"] = "file:/" + path.absolute().as_posix().lstrip("/")
             properties["mapreduce.map.input.start"] = str(split.start)
             properties["mapreduce.map.input.length"] = str(split.length)
         return properties
 
 
 def search_path() -> str:
-    return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    unix_tools = git_tools() if os.name == "nt" else []
+    return os.pathsep.join([str(Path(sys.executable).parent), *unix_tools, os.environ.get("PATH", os.defpath)])
 
 
 def _container_variables(setting: str, known: Mapping[str, str]) -> dict[str, str]:
@@ -135,7 +133,10 @@ def _container_variables(setting: str, known: Mapping[str, str]) -> dict[str, st
 
 
 def _localize(source: Path, target: Path, *, unpack: bool) -> None:
-    """YARN leaves an archive of a kind that it does not know as it is, and makes every file executable."""
+    """Copies or unpacks a shipped file as YARN does.
+
+    YARN makes every file executable and read-only, and unpacks only known formats.
+    """
     try:
         if source.is_dir():
             shutil.copytree(source, target, copy_function=_copy_executable)
@@ -149,7 +150,7 @@ def _localize(source: Path, target: Path, *, unpack: bool) -> None:
 
 def _copy_executable(source: str | Path, target: str | Path) -> None:
     shutil.copyfile(source, target)
-    os.chmod(target, 0o755)
+    os.chmod(target, _READ_AND_EXECUTE)
 
 
 def _unpack(archive: Path, target: Path) -> None:
@@ -157,31 +158,30 @@ def _unpack(archive: Path, target: Path) -> None:
     import zipfile
     import zlib
 
-    def members() -> Iterator[tuple[str, IO[bytes] | None]]:
-        if archive.name.lower().endswith(_ZIP):
-            with zipfile.ZipFile(archive) as zipped:
-                yield from ((item.filename, None if item.is_dir() else zipped.open(item)) for item in zipped.infolist())
-            return
-        with tarfile.open(archive) as tarred:
-            for member in tarred:
-                # A link to a file in the archive becomes a copy, and a link to anything else is left out.
-                try:
-                    content = tarred.extractfile(member)
-                except (KeyError, RecursionError):
-                    continue
-                if content or member.isdir():
-                    yield member.name, content
+    def stays_inside(path: Path) -> bool:
+        return path.resolve().is_relative_to(target.resolve())
 
     target.mkdir()
     try:
-        for name, content in members():
-            path = target.joinpath(*PurePosixPath(name.lstrip("/")).parts)
-            if not path.resolve().is_relative_to(target.resolve()):
-                raise UsageError(f"The archive {archive} holds {name!r}, which lies outside its own folder.")
-            (path.parent if content else path).mkdir(parents=True, exist_ok=True)
-            if content:
-                with content, path.open("wb") as file:
-                    shutil.copyfileobj(content, file)
-                path.chmod(0o755)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        if archive.name.lower().endswith(_ZIP):
+            with zipfile.ZipFile(archive) as zipped:
+                zipped.extractall(target)
+        else:
+            # Debian 12's Python has no extraction filters, so each member is checked here.
+            with tarfile.open(archive) as tar:
+                tar.extraction_filter = lambda member, _: member
+                for member in tar:
+                    member.name = member.name.lstrip("/")
+                    if not stays_inside(path := target / member.name):
+                        raise UsageError(
+                            f"The archive {archive} holds {member.name!r}, which lies outside its own folder."
+                        )
+                    if not member.isdev() and stays_inside(
+                        (path.parent if member.issym() else target) / member.linkname
+                    ):
+                        tar.extract(member, target, set_attrs=False)
+        for path in target.rglob("*"):
+            if not path.is_symlink():
+                path.chmod(0o755 if path.is_dir() else _READ_AND_EXECUTE)
+    except (KeyError, tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UsageError(f"The archive {archive} cannot be unpacked: {error}.", "Make it again.") from error

@@ -1,4 +1,4 @@
-"""Sorted records, kept as one row for each run of equal keys. Sorting and merging then handle a key once."""
+"""Keeps sorted records as one row for each run of equal keys, so that sorting and merging handle a key once."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from mrlab.engines.local.bulk.arrays import BINARY, Strings, cut, joined, laid_out, pieces
+from mrlab.engines.local.bulk.arrays import BINARY, LINE_FEED, Offsets, Strings, cut, joined, laid_out, pieces
 from mrlab.engines.local.bulk.keys import reducers, sort_keys
-from mrlab.engines.local.keys import KeyRules
-from mrlab.engines.local.lines import BLOCK_BYTES, LineFormat, Pair, join_pairs
+from mrlab.engines.local.bulk.order import number_order, string_order
+from mrlab.streaming_rules.keys import KeyRules
+from mrlab.streaming_rules.lines import BLOCK_BYTES, LineFormat, Pair, join_pairs
 
-_LINE_FEED = 10
+_PROBE_BYTES = 2048
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,11 @@ class Groups:
     """A batch whose rows hold `key`, the group's `lines` end to end, and their `count`. It sorts by its last column."""
 
     rows: Any
-    # Between key and value in the lines.
+    # This stands between key and value in the lines.
     separator: bytes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Pickled as it is, a slice would take all the memory that it is a slice of.
+        # Pickling a slice directly would write the whole array that it is a slice of.
         return _restore, (self.rows.schema, self.rows.serialize(), self.separator)
 
     def __len__(self) -> int:
@@ -47,10 +49,9 @@ class Groups:
         return keys[0].as_py(), keys[-1].as_py(), 1 + pc.not_equal(keys[1:], keys[:-1]).true_count
 
     def blocks(self) -> Iterator["Groups"]:
-        """The same rows, in batches that are small enough for a merge to hold many."""
+        """Yields the same rows, in batches that are small enough for a merge to hold many."""
         ends = laid_out(self.rows["lines"])[1][1:] + 32 * np.arange(self.rows.num_rows)
-        edges = np.unique(np.searchsorted(ends, np.arange(0, ends[-1], BLOCK_BYTES)))
-        for start, end in pairwise([*edges.tolist(), self.rows.num_rows]):
+        for start, end in pairwise([*_block_starts(ends).tolist(), self.rows.num_rows]):
             yield Groups(self.rows[start:end], self.separator)
 
 
@@ -59,7 +60,7 @@ def _restore(schema: Any, serialized: Any, separator: bytes) -> Groups:
 
 
 def from_lines(text: bytes, form: LineFormat, separator: bytes) -> tuple[Strings, Strings]:
-    """The key of each of a mapper's lines, and the line with `separator` after the key."""
+    """Returns the key of each of a mapper's lines, and the line with `separator` after the key."""
     if len(form.separator) > 1:
         parts = pc.split_pattern(pc.split_pattern(pa.array([text[:-1]], BINARY), b"\n").values, form.separator)
         between = pa.scalar(form.separator, BINARY)
@@ -67,8 +68,8 @@ def from_lines(text: bytes, form: LineFormat, separator: bytes) -> tuple[Strings
         values = pc.binary_join(pc.list_slice(parts, min(form.key_fields, len(text))), between)
         return keys, joined([keys, separator, values, b"\n"])
     data = np.frombuffer(text, np.uint8)
-    marks = np.flatnonzero((data == _LINE_FEED) | (data == form.separator[0]))
-    last_marks = np.flatnonzero(data[marks] == _LINE_FEED)
+    marks = np.flatnonzero((data == LINE_FEED) | (data == form.separator[0]))
+    last_marks = np.flatnonzero(data[marks] == LINE_FEED)
     offsets = np.concatenate([[0], marks[last_marks] + 1])
     key_marks = np.concatenate([[-1], last_marks[:-1]]) + min(form.key_fields, len(text))
     key_ends = marks[np.minimum(key_marks, last_marks)]
@@ -85,32 +86,71 @@ def from_pairs(pairs: list[Pair], separator: bytes) -> tuple[Strings, Strings]:
 
 
 def sort(keys: Strings, lines: Strings, rules: KeyRules, separator: bytes) -> Iterator[tuple[int, Groups]]:
-    """The records for each reducer that gets any. Only the distinct keys are hashed and compared."""
+    """Yields the records for each reducer that gets any. Only the distinct keys are hashed and compared."""
     encoded = keys.dictionary_encode()
-    distinct = encoded.dictionary
-    sortable = sort_keys(distinct, rules) if rules.sort_fields else distinct
-    partitions = reducers(distinct, rules)
-    order = pc.sort_indices(sortable).to_numpy()
-    order = order[np.argsort(partitions[order], kind="stable")]
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order))
+    ordered = _Keys(encoded.dictionary, rules)
+    ranks = np.empty(len(ordered.order), np.uint32)
+    ranks[ordered.order] = np.arange(len(ranks))
+    # The later record goes first, as in a small Hadoop job.
+    places = ranks.take(encoded.indices.to_numpy()[::-1])
+    return ordered.runs(lines.take(len(lines) - 1 - number_order(places)), np.bincount(places), separator)
 
-    # Rank and place share one number, which sorts fastest. The later record goes first, as in a small Hadoop job.
-    last = len(lines) - 1
-    places = (ranks << 32)[encoded.indices.to_numpy()]
-    places |= np.arange(last, -1, -1)
-    places.sort()
-    data, offsets = laid_out(lines.take(last - (places & 0xFFFFFFFF)))
-    places >>= 32
 
-    # A key with many values takes several rows, so that no row is much larger than a block.
-    starts_row = np.concatenate([[True], places[1:] != places[:-1], [True]])
-    starts_row[np.searchsorted(offsets, np.arange(0, len(data), BLOCK_BYTES))] = True
-    edges = np.flatnonzero(starts_row)
-    row_keys = order[places[edges[:-1]]]
-    columns = {"count": np.diff(edges), "lines": cut(data, offsets[edges]), "key": distinct.take(row_keys)}
-    rows = pa.record_batch(columns | ({"order": sortable.take(row_keys)} if rules.sort_fields else {}))
+def sort_tallies(text: bytes, rules: KeyRules, separator: bytes) -> Iterator[tuple[int, Groups]] | None:
+    """Does the same more quickly for lines that all have one value, as those of a job that counts do.
 
-    numbers, firsts = np.unique(partitions[row_keys], return_index=True)
-    for number, (start, end) in zip(numbers.tolist(), pairwise([*firsts.tolist(), rows.num_rows]), strict=True):
-        yield number, Groups(rows[start:end], separator)
+    A key's lines are then all alike, so one of them is parsed and sorted for all. Returns None for other lines.
+    """
+    form = rules.map_output
+    probe = text[: text.rfind(b"\n", 0, _PROBE_BYTES) + 1]
+    if len({value for _, value in form.pairs(probe)}) != 1:
+        return None
+    data = np.frombuffer(text, np.uint8)
+    tallies = cut(data, np.append(0, np.flatnonzero(data == LINE_FEED) + 1)).value_counts()
+    distinct = tallies.field("values")
+    keys, lines = from_lines(laid_out(distinct)[0].tobytes(), form, separator)
+    ending = distinct[0].as_py()[len(keys[0].as_py()) :]
+    if not joined([keys, ending]).equals(distinct):
+        return None
+    ordered = _Keys(keys, rules)
+    counts = tallies.field("counts").to_numpy()[ordered.order]
+    return ordered.runs(lines.take(ordered.order.repeat(counts)), counts, separator)
+
+
+class _Keys:
+    """Distinct keys, and their `order`: by reducer, and then as the comparator sorts them."""
+
+    def __init__(self, keys: Strings, rules: KeyRules) -> None:
+        self._columns = {"key": keys} | ({"order": sort_keys(keys, rules)} if rules.sort_fields else {})
+        self._reducers = reducers(keys, rules)
+        order = string_order(self._columns.get("order", keys))
+        self.order = order[number_order(self._reducers[order])]
+
+    def runs(self, lines: Strings, counts: Offsets, separator: bytes) -> Iterator[tuple[int, Groups]]:
+        """Takes all the lines in the keys' order, and how many each key has."""
+        data, offsets = laid_out(lines)
+        key_edges = np.append(0, counts.cumsum())
+
+        # A key with many values takes several rows, so that no row is much larger than a block.
+        cuts = _block_starts(offsets)
+        cuts = cuts[key_edges[np.searchsorted(key_edges, cuts)] != cuts]
+        at = np.searchsorted(key_edges, cuts)
+        edges, row_keys = np.insert(key_edges, at, cuts), np.insert(self.order, at, self.order[at - 1])
+        columns = {"count": np.diff(edges), "lines": cut(data, offsets[edges])}
+        rows = pa.record_batch(columns | {name: column.take(row_keys) for name, column in self._columns.items()})
+
+        numbers = self._reducers[row_keys]
+        for start, end in pairwise([*_changes(numbers).tolist(), rows.num_rows]):
+            yield int(numbers[start]), Groups(rows[start:end], separator)
+
+
+def _changes(numbers: NDArray[Any]) -> Offsets:
+    """Returns the positions at which each run of equal numbers starts."""
+    return np.flatnonzero(np.append(True, numbers[1:] != numbers[:-1]))
+
+
+def _block_starts(offsets: Offsets) -> Offsets:
+    """Returns the positions at which the rising offsets first reach each multiple of a run's block."""
+    # A merge holds several copies of a block from each run, so these blocks are half the usual size.
+    found = np.searchsorted(offsets, np.arange(0, offsets[-1], BLOCK_BYTES // 2))
+    return found[_changes(found)]

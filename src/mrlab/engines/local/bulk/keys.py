@@ -1,4 +1,4 @@
-"""`KeyRules` for a whole array of keys at once."""
+"""Applies `KeyRules` to a whole array of keys at once."""
 
 from functools import cache
 
@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mrlab.engines.local.bulk.arrays import BINARY, Bytes, Offsets, Strings, cut, joined, laid_out, pieces
-from mrlab.engines.local.keys import KeyField, KeyRules
-from mrlab.engines.local.numbers import sortable_number
+from mrlab.streaming_rules.keys import KeyField, KeyRules
+from mrlab.streaming_rules.numbers import sortable_number
 
 _HASH_WINDOW = 1 << 18
 
 
 def reducers(keys: Strings, rules: KeyRules) -> NDArray[np.uint32]:
-    """Each key's reducer."""
+    """Returns each key's reducer."""
     if rules.reducers == 1:
         return np.zeros(len(keys), np.uint32)
     data, offsets = laid_out(keys)
@@ -37,7 +37,7 @@ def reducers(keys: Strings, rules: KeyRules) -> NDArray[np.uint32]:
 
 
 def sort_keys(keys: Strings, rules: KeyRules) -> Strings:
-    """Strings whose bytes sort as the comparator sorts the keys."""
+    """Returns strings whose bytes sort as the comparator sorts the keys."""
     data, offsets = laid_out(keys)
     columns = []
     for field in rules.sort_fields:
@@ -58,7 +58,7 @@ def sort_keys(keys: Strings, rules: KeyRules) -> Strings:
 
 
 def _hashes_own_bytes(keys: Strings, data: Bytes, rules: KeyRules) -> bool:
-    """KeyFieldBasedPartitioner decodes a key first, and with no options it hashes UTF-16."""
+    """True if the partitioner hashes the keys' bytes as they are. KeyFieldBasedPartitioner may decode them first."""
     if rules.partitioner != "fields":
         return rules.partitioner == "hash"
     if not rules.partition_fields:
@@ -80,7 +80,7 @@ def _powers(base: int) -> NDArray[np.uint32]:
 def _spans(
     data: Bytes, offsets: Offsets, field: KeyField, separator: bytes
 ) -> tuple[Offsets, Offsets, NDArray[np.bool_]]:
-    """`KeyField.span` for each key, as starts, ends and whether there is one. A missing span is empty."""
+    """Applies `KeyField.span` to each key. Returns the starts, the ends, and whether each key has the field."""
     key_starts, key_ends, width = offsets[:-1], offsets[1:], len(separator)
     places = max(len(data) - width + 1, 0)
     matches = np.flatnonzero(np.logical_and.reduce([data[at : at + places] == separator[at] for at in range(width)]))
@@ -89,7 +89,7 @@ def _spans(
     matches = np.append(matches, 0)
 
     def separator_after(number: int) -> Offsets:
-        """Where a field ends, with Hadoop's drift for separators of several bytes."""
+        """Returns where a field ends. Like Hadoop, it drifts if the separator has several bytes."""
         found = np.where(number <= count, matches.take(first_match + number - 1, mode="clip"), key_ends)
         return found + (number - 1) * (width - 1)
 

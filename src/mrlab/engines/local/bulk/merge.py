@@ -1,6 +1,6 @@
 """Merges sorted runs a stretch at a time, holding only a few blocks of each."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -20,7 +20,7 @@ class _Run:
         self._blocks = iter(blocks)
 
     def fill(self) -> None:
-        # With a whole block in hand besides the rest of the last, every round makes headway in every run.
+        # Holding a whole block beyond the rest of the last one lets each pass advance in every run.
         while self.unread and len(self.held) < 2:
             if (block := next(self._blocks, None)) is None:
                 self.unread = False
@@ -31,11 +31,12 @@ class _Run:
         key: bytes = self.held[-1].columns[-1][-1].as_py()
         return key
 
-    def take(self, bound: bytes | None) -> Iterator[Any]:
-        """Gives up the rows that sort no later than the bound."""
+    def take(self, bound: bytes | None, *, with_ties: bool) -> Iterator[Any]:
+        """Yields and forgets the rows that sort before the bound."""
+        bisect = bisect_right if with_ties else bisect_left
         while self.held:
             rows = self.held.pop(0)
-            count = len(rows) if bound is None else bisect_right(rows.columns[-1], bound, key=lambda key: key.as_py())
+            count = len(rows) if bound is None else bisect(rows.columns[-1], bound, key=lambda key: key.as_py())
             yield rows[:count]
             if count < len(rows):
                 self.held.insert(0, rows[count:])
@@ -43,7 +44,7 @@ class _Run:
 
 
 def merge(sources: Sequence[Iterable[Groups]], separator: bytes) -> Iterator[Groups]:
-    """The next stretch is merged while the caller writes this one to a command."""
+    """Merges sorted runs. A thread prepares the next stretch while the caller writes this one to a command."""
     runs = list(map(_Run, sources))
     with ThreadPoolExecutor(1) as helper:
         stretch = _next_stretch(runs)
@@ -59,6 +60,8 @@ def _next_stretch(runs: list[_Run]) -> Any:
     if not any(run.held for run in runs):
         return None
     # Nothing that is still on disk can sort before this.
-    bound = min((run.last() for run in runs if run.unread), default=None)
-    rows = pa.concat_batches([rows for run in runs for rows in run.take(bound)])
+    bound, first = min(((run.last(), number) for number, run in enumerate(runs) if run.unread), default=(None, 0))
+    # That run may have more rows that tie with the bound, and those of the later runs must follow them.
+    parts = [rows for number, run in enumerate(runs) for rows in run.take(bound, with_ties=number <= first)]
+    rows = pa.concat_batches(parts)
     return rows.take(pc.sort_indices(rows.columns[-1]))

@@ -1,0 +1,1 @@
+"""Runs a loaded job on an engine, writes its output, and keeps its logs."""

@@ -1,0 +1,1 @@
+"""Hadoop Streaming's rules for arguments, properties, files, lines and keys. Nothing here starts a process."""

@@ -1,1 +1,0 @@
-"""What users do with jobs: load, run, diagnose, check, explain and serve them."""

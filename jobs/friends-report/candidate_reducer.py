@@ -6,7 +6,7 @@ from itertools import groupby
 
 
 def quoted(name: str) -> str:
-    """As in CSV, so that the comma in "Lee, Ann" does not look like the end of a name."""
+    """Quotes a name as CSV does, so that the comma in "Lee, Ann" does not look like the end of the name."""
     return '"' + name.replace('"', '""') + '"' if "," in name else name
 
 

@@ -1,23 +1,23 @@
-"""Parses a line such as `tom,hello,hadoop,cat`: a person, then their friends."""
+"""Reads lines such as `tom,hello,hadoop,cat` or `tom:hello,hadoop,cat`: a person, and then their friends."""
 
-import re
+from argparse import ArgumentParser
+from collections.abc import Iterator
 
-from input_lines import Skip
-from table_fields import as_column_name, as_name, split_fields
-
-PERSON_COLUMN = re.compile(r"(person|user)(id|name)?|name|id|姓名|名字|用户(id|名)?")
-FRIEND_COLUMN = re.compile(r"friends?(id|ids|name|names|list)?\d*|(好友|朋友)(id|列表)?\d*|\.\.\.|…")
+from input_lines import Skip, read_table
+from name_lists import ListParser, add_list_options, is_several_words
 
 
-def parse_friend_list(line: str) -> tuple[str, list[str]]:
-    person, *others = map(as_name, split_fields(line))
-    friends = [name for name in others if name and name != person]
-    if not person:
-        raise ValueError("the first field, the person, is empty")
-    if not friends:
+def read_friend_lists() -> Iterator[tuple[str, list[str]]]:
+    arguments = ArgumentParser()
+    add_list_options(arguments)
+    lists = ListParser(arguments.parse_args(), "a person and then only friends", "person,friends")
+
+    def parse(line: str, at_top: bool) -> tuple[str, list[str]]:
+        person, others = lists.parse(line, at_top)
+        if friends := [name for name in others if name != person]:
+            return person, friends
+        if not others and is_several_words(line):
+            raise Skip("it lists no friend. If spaces separate the names, run with `-- --spaces`")
         raise Skip("it lists no friend")
-    if PERSON_COLUMN.fullmatch(as_column_name(person)) and all(
-        FRIEND_COLUMN.fullmatch(as_column_name(name)) for name in friends
-    ):
-        raise Skip("these are column names")
-    return person, friends
+
+    return read_table(parse)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Step 1, reduce: any two friends of a person have that person in common.
+"""Step 1, reduce: write each pair of a person's friends, since they have that person in common.
 
 Writes `a<TAB>b<TAB>direct` for friends, and `a<TAB>b<TAB>via<TAB>person` for a common friend.
-The greater name always comes first, so that all the lines about one pair have the same key.
+The name that sorts later always comes first, so that all the lines about one pair have the same key.
 """
 
 import sys
@@ -12,7 +12,7 @@ from itertools import combinations, groupby
 def main() -> None:
     rows = (line.rstrip("\n").split("\t") for line in sys.stdin)
     for person, friendships in groupby(rows, key=lambda row: row[0]):
-        friends = sorted({friend for _, friend in friendships}, reverse=True)  # the set drops repeats
+        friends = sorted({friend for _, friend in friendships}, reverse=True)  # The set drops repeats.
         for friend in friends:
             if person > friend:
                 print(f"{person}\t{friend}\tdirect")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The most frequent words, in two steps: many reducers each pick their best, and one picks the best of those."""
+"""Finds the most frequent words in two steps. Each reducer picks its best, and then one picks the best of those."""
 
 import heapq
 from collections.abc import Iterator
@@ -44,11 +44,11 @@ class TopWords(MRJob):
     def update_shortlist(self, word: str, counts: Iterator[int]) -> None:
         heapq.heappush(self.shortlist, (sum(counts), word))
         if len(self.shortlist) > self.options.top:
-            heapq.heappop(self.shortlist)  # the rarest word so far cannot win
+            heapq.heappop(self.shortlist)  # The rarest word so far cannot win.
 
     def send_shortlist(self) -> Iterator[tuple[None, tuple[int, str]]]:
         for entry in self.shortlist:
-            yield None, entry  # one key, so that all the shortlists meet
+            yield None, entry  # With one key, all the shortlists reach the same reducer.
 
     def pick_winners(self, _: None, entries: Iterator[tuple[int, str]]) -> Iterator[tuple[str, str]]:
         for count, word in heapq.nlargest(self.options.top, entries):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The word count as one class. mrjob parses the lines, groups them by key, and starts Hadoop Streaming."""
+"""Counts words with one class. mrjob parses the lines, groups them by key, and starts Hadoop Streaming."""
 
 from collections.abc import Iterator
 

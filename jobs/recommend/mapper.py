@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
 """Step 1, map: write `user<TAB>item`, so that the shuffle gathers each user's basket."""
 
-from holdings import parse_holding
-from input_lines import read_rows
+from holdings import read_holdings
 
 
 def main() -> None:
-    for user, item in read_rows(parse_holding):
+    for user, item in read_holdings():
         print(f"{user}\t{item}")
 
 

@@ -12,7 +12,7 @@ from numbered_lines import parse_numbered
 
 
 def read_boundaries(buckets: int) -> list[tuple[int, str, str]]:
-    with open("sample.txt", encoding="utf-8") as file:  # step 1's result, shipped to every task
+    with open("sample.txt", encoding="utf-8") as file:  # Every task gets step 1's result as this file.
         winners = [line.rstrip("\n").split("\t", 2) for line in heapq.nsmallest(SAMPLE_SIZE, file)]
     sample = sorted((int(number), text, ticket) for ticket, number, text in winners)
     return [sample[len(sample) * bucket // buckets] for bucket in range(1, buckets) if sample]
@@ -23,7 +23,7 @@ def main() -> None:
     boundaries = read_boundaries(buckets)
     labels = labels_for(buckets)
     for ticket, number, text in with_tickets(read_rows(parse_numbered)):
-        # The ticket spreads equal lines over neighbouring buckets, where they would otherwise swamp one.
+        # The ticket spreads equal lines over neighbouring buckets, so that they do not overload one reducer.
         bucket = bisect.bisect_right(boundaries, (number, text, ticket))
         print(f"{labels[bucket]}\t{number}\t{text}")
 

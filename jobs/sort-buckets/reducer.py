@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Step 2, reduce: one bucket arrives, in order. Drop the label."""
+"""Step 2, reduce: drop the labels. The bucket's lines arrive in order."""
 
 import sys
 

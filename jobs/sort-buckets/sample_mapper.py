@@ -9,7 +9,7 @@ from numbered_lines import parse_numbered
 
 
 def main() -> None:
-    rows = read_rows(parse_numbered, report_skips=False)  # step 2 reads the same lines, and reports them
+    rows = read_rows(parse_numbered, report_skips=False)  # Step 2 reads the same lines, and reports them.
     for ticket, number, text in heapq.nsmallest(SAMPLE_SIZE, with_tickets(rows)):
         print(f"{ticket}\t{number}\t{text}")
 

@@ -1,6 +1,6 @@
-"""Hadoop sorts keys as text, where "10" comes before "9". Numbers with no sign and one width sort rightly."""
+"""Hadoop sorts keys as text, where "10" comes before "9". Unsigned numbers of equal width sort correctly."""
 
-DIGITS = 20  # enough for any 64-bit integer
+DIGITS = 20  # This is enough for any 64-bit integer.
 OFFSET: int = 10**DIGITS
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reduce: the lines arrive in order, so only the offset is left to take off."""
+"""Reduce: subtract the offset again. The lines already arrive in order."""
 
 import sys
 

@@ -16,7 +16,7 @@ public class WordCount extends Configured implements Tool {
 
     /** Turns (offset in the file, line) into (word, 1) for every word. */
     public static class WordMapper extends Mapper<LongWritable, Text, Text, LongWritable> {
-        // Where Python's str.split() ends a word. StringTokenizer alone knows only five of these.
+        // Python's str.split() ends a word at these characters. By default, StringTokenizer knows only five.
         private static final String SPACES = " \t\n\r\f\u000b\u001c\u001d\u001e\u001f\u0085\u00a0\u1680"
                 + "\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000";
         private static final LongWritable ONE = new LongWritable(1);

@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> None:
-    write = sys.stdout.write  # quicker than print
+    write = sys.stdout.write  # This is quicker than print.
     for line in sys.stdin:
         for word in line.split():
             write(f"{word}\t1\n")

@@ -7,7 +7,7 @@ from mrjob.protocol import TextProtocol
 
 
 class Totals(MRJob):
-    OUTPUT_PROTOCOL = TextProtocol  # key<TAB>value, where mrjob would write JSON
+    OUTPUT_PROTOCOL = TextProtocol  # This writes key<TAB>value. The default is JSON.
 
     def mapper(self, _: None, line: str) -> Iterator[tuple[str, int]]:
         if line.strip():

@@ -1,0 +1,48 @@
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+
+public class Largest {
+  public static class SaleMapper extends Mapper<LongWritable, Text, Text, IntWritable> {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      String[] sale = line.toString().split(",");
+      context.write(new Text(sale[2]), new IntWritable(Integer.parseInt(sale[3])));
+    }
+  }
+
+  public static class MaxReducer extends Reducer<Text, IntWritable, Text, IntWritable> {
+    @Override
+    protected void reduce(Text product, Iterable<IntWritable> amounts, Context context)
+        throws IOException, InterruptedException {
+      IntWritable largest = null;
+      for (IntWritable amount : amounts) {
+        if (largest == null || amount.get() > largest.get()) {
+          largest = new IntWritable(amount.get());
+        }
+      }
+      context.write(product, largest);
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Configuration conf = new Configuration();
+    Job job = Job.getInstance(conf);
+    job.setJarByClass(Largest.class);
+    job.setMapperClass(SaleMapper.class);
+    job.setReducerClass(MaxReducer.class);
+    job.setOutputKeyClass(Text.class);
+    job.setOutputValueClass(IntWritable.class);
+    FileInputFormat.addInputPath(job, new Path(args[0]));
+    FileOutputFormat.setOutputPath(job, new Path(args[1]));
+    System.exit(job.waitForCompletion(true) ? 0 : 1);
+  }
+}

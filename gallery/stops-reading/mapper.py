@@ -1,0 +1,5 @@
+import sys
+
+for line in sys.stdin:
+    date, shop, product, amount = line.strip().split(",")
+    print(amount, product, sep="\t")

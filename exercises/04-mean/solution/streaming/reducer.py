@@ -1,0 +1,12 @@
+"""Adds up each key's sums and counts, and divides."""
+
+import sys
+from itertools import groupby
+
+rows = (line.rstrip("\n").split("\t") for line in sys.stdin)
+for key, group in groupby(rows, key=lambda row: row[0]):
+    total = count = 0
+    for row in group:
+        total += int(row[1])
+        count += int(row[2])
+    print(key, f"{total / count:.2f}", sep="\t")

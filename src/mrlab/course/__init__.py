@@ -1,0 +1,1 @@
+"""Assignments that mark themselves: `mrlab learn` for one learner, and `mrlab grade` for a class."""

@@ -1,0 +1,1 @@
+"""The spreadsheets and pages that `mrlab grade` writes, and the folder that keeps them."""

@@ -1,9 +1,12 @@
 import os
 import signal
+import sys
 
 import pytest
+from support.cluster import HADOOP
+from support.user import User
 
-from mrlab.engines.cluster import DockerState, docker_state
+from mrlab.lab import DockerState, docker_state
 from mrlab.testing.plugin import NO_DOCKER, hadoop_lab  # noqa: F401
 
 
@@ -13,18 +16,38 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     # The developer's own choices must not decide where a test's job runs, or how its hints read.
-    for name in ("MRLAB_ON", "MRLAB_COMMAND"):
+    for name in ("MRLAB_ON", "MRLAB_BATCH_FILE"):
         os.environ.pop(name, None)
+    os.environ.update(MRLAB_COMMAND="mrlab", MRLAB_SHELL="sh", MRLAB_HADOOP=HADOOP.major)
+    # Build machines often set these. They would make each of the tests' many processes compile mrlab again, and each
+    # task write a line at a time.
+    for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+        os.environ.pop(name, None)
+    # The accounts on this machine must not decide whether a test's lab has a key.
+    os.environ["MRLAB_KEY"] = "none"
     # A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not _applies_here(item)])
+    items[:] = filter(_applies_here, items)
+    # The long files come first, so that parallel processes finish at about the same time.
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/system/"))
+
     needing_docker = [item for item in items if item.get_closest_marker("cluster")]
     if needing_docker and docker_state() is not DockerState.RUNNING:
         for item in needing_docker:
             item.add_marker(pytest.mark.skip(reason=NO_DOCKER))
+
+
+def _applies_here(item):
+    if item.get_closest_marker("unix" if sys.platform == "win32" else "windows"):
+        return False
+    if any(str(mark.args[0]) != HADOOP.major for mark in item.iter_markers("hadoop")):
+        return False
+    return all(mark.args[0].exists() for mark in item.iter_markers("needs_files"))
 
 
 def pytest_sessionfinish(session):
@@ -41,7 +64,8 @@ def pytest_terminal_summary(terminalreporter, config):
 
 
 def _forbidden_skips(config):
-    if not config.getoption("--no-skips"):
+    # With pytest-xdist, the main process sees the reports of all workers.
+    if not config.getoption("--no-skips") or hasattr(config, "workerinput"):
         return []
     return config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
 
@@ -50,3 +74,24 @@ def _forbidden_skips(config):
 def lab(hadoop_lab):  # noqa: F811
     """The one cluster that tests share. A test that disturbs a cluster starts its own."""
     return hadoop_lab
+
+
+def _user(tmp_path, **environment):
+    (tmp_path / "home").mkdir()
+    return User(tmp_path / "home", {"MRLAB_CACHE": str(tmp_path / "cache"), **environment})
+
+
+@pytest.fixture
+def local_user(tmp_path):
+    return _user(tmp_path, MRLAB_ON="local")
+
+
+@pytest.fixture
+def lab_user(tmp_path, lab):
+    return _user(tmp_path, MRLAB_ON="lab", **lab.environment)
+
+
+@pytest.fixture(params=["local", pytest.param("lab", marks=pytest.mark.cluster)])
+def user(request):
+    """Once on each engine."""
+    return request.getfixturevalue(f"{request.param}_user")

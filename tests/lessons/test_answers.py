@@ -9,7 +9,7 @@ from pathlib import Path
 import networkx
 import pytest
 from support.lesson_cases import CASES, LOCAL_JOBS, ONE_REDUCER, generate, grouped
-from support.lesson_runs import DATA, JOBS, TUTORIALS, needs_tutorials, run_on_text
+from support.lesson_runs import DATA, JOBS, TUTORIALS, needs_tutorials, run_on_text, save
 
 import mrlab
 
@@ -61,10 +61,9 @@ def test_top_five_of_the_tutorials_prose():
 def run_generated(job, folder, seed, mappers, reducers, run):
     text, answer = generate(job, seed)
     assert answer
-    (folder / "input.txt").write_bytes(text.encode())
     outcome = run(
         job,
-        [folder / "input.txt"],
+        save(folder, text),
         reducers=None if job in ONE_REDUCER else reducers,
         properties={"mapreduce.job.maps": str(mappers)},
     )
@@ -86,7 +85,8 @@ def test_generated_input_on_yarn(job, lab, tmp_path):
 
 @pytest.mark.parametrize("job", LOCAL_JOBS)
 def test_empty_input_gives_empty_output(job, tmp_path):
-    assert run_on_text(job, tmp_path, "").text == ""
+    nothing = {"orders": "", "customers": ""} if job == "join" else ""
+    assert run_on_text(job, tmp_path, nothing).text == ""
 
 
 def test_friends_agrees_with_networkx_on_the_karate_club(tmp_path):
@@ -135,7 +135,7 @@ def test_topn_sends_only_shortlists_to_its_last_reducer(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.cluster
-@pytest.mark.skipif(not GCIDE.is_file(), reason="needs Debian's dict-gcide, or its gcide.dict.dz named by GCIDE")
+@pytest.mark.needs_files(GCIDE)  # This is Debian's dict-gcide, or the file that the variable GCIDE names.
 @pytest.mark.parametrize("job", ["wordcount", "wordcount-java"])
 def test_word_count_of_a_dictionary(job, lab, tmp_path):
     (tmp_path / "gcide.txt").write_bytes(gzip.decompress(GCIDE.read_bytes()))

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import pytest
-from support.lesson_runs import DATA, run_on_text
+from support.lesson_runs import DATA, pipe, run_on_text
 
 import mrlab
 from mrlab.model.errors import UsageError
@@ -23,6 +23,7 @@ SAVED = {
     "UTF-16": lambda text: text.encode("utf-16"),
     "joined files": lambda text: text.replace("\n", "\n\ufeff"),
     "blank rows": lambda text: text.replace("\n", "\n\n  \n,,\n\t\n"),
+    "Excel's separator line": lambda text: "sep=,\n" + text,
     "quoted": each_row(lambda fields: ",".join(f'"{field}"' for field in fields)),
     "quoted, with tabs": each_row(lambda fields: "\t".join(f'"{field}"' for field in fields)),
     "spaces": each_row(lambda fields: " " + " \t ".join(fields) + " "),
@@ -45,6 +46,16 @@ def clean_result(job):
 @pytest.mark.parametrize("job", SAMPLES)
 def test_the_result_is_the_clean_files(job, saved, tmp_path):
     assert run_on_text(job, tmp_path, SAVED[saved](sample(job))).lines == clean_result(job)
+
+
+@pytest.mark.parametrize("saved", [name for name in SAVED if name not in ("CR", "UTF-16")])
+@pytest.mark.parametrize(("job", "file"), [("join", "orders.csv"), ("pagerank", "links.csv"), ("kmeans", "points.csv")])
+def test_the_first_mapper_writes_the_same_as_for_the_clean_file(job, file, saved):
+    """The rounds that follow add nothing to this. CR and UTF-16 are decoded before any mapper sees them."""
+    text = (DATA / file).read_text(encoding="utf-8")
+    clean = pipe(job, text).stdout.splitlines()
+    assert len(clean) >= 6
+    assert [line.rstrip() for line in pipe(job, SAVED[saved](text)).stdout.splitlines()] == list(map(str.rstrip, clean))
 
 
 @pytest.mark.parametrize(
@@ -77,6 +88,13 @@ def test_spellings(job, line, result, tmp_path):
         ("friends", "Person,Friend 1,Friend 2"),
         ("friends", "姓名，好友"),
         ("friends", "Who knows whom"),
+        ("friends", "student,classmate1,classmate2"),
+        ("friends", "name,buddy_1,buddy_2,buddy_3"),
+        ("friends", "学生，同学1，同学2"),
+        ("friends", "source,target"),
+        ("friends", "person:friends"),
+        ("friends", "# Nodes: 7, edges: 12"),
+        ("recommend", "listener,artist"),
         ("recommend", "userId,movieId,rating"),
         ("recommend", "用户ID\t商品ID"),
     ],
@@ -104,19 +122,19 @@ def test_word_count_skips_nothing(tmp_path):
         ("sort-offset", f"{10**20} x", "more than 20 digits"),
         ("weather", "01/02/1950,12:00:00,3c", "year-month-day"),
         ("weather", "1950-02-29,12:00:00,3c", "the calendar has no 1950-02-29"),
-        ("weather", "1950-02-01,12:00:00,93F", "no temperature in Celsius"),
-        ("weather", "1950-02-01,12:00:00,NaN", "no temperature in Celsius"),
+        ("weather", "1950-02-01,12:00:00,93F", "not a temperature in Celsius"),
+        ("weather", "1950-02-01,12:00:00,NaN", "not a temperature in Celsius"),
         ("weather", "1950-02-01,12:00:00,34,5", "expected a date, a time and a temperature"),
         ("weather", "1950-02-01,12:00:00,", "expected a date, a time and a temperature"),
         ("weather", "1950-02-01,34,12", "expected a date, a time and a temperature"),
-        ("weather", "Readings since 1949", "--skip-lines"),
-        ("friends", ",tom,cat", "the person, is empty"),
+        ("weather", "Readings since 1949", "expected a date, a time and a temperature"),
+        ("friends", ",tom,cat", "the first field is empty"),
         ("friends", 'tom,"cat', "not closed"),
         ("friends", 'tom,"c\tat"', "a tab or a control character"),
-        ("recommend", "zhangsan", "expected a user, a tab and an item"),
-        ("recommend", "movieId,userId", "the user must be the first column"),
-        ("recommend", "id,user,item", "the user must be the first column"),
-        ("recommend", "\tsong\t5", "expected a user, a tab and an item"),
+        ("recommend", "zhangsan", "expected a user in column 1 and an item in column 2"),
+        ("recommend", "movieId,userId", "--columns 2,1"),
+        ("recommend", "id,user,item", "--columns 2,3"),
+        ("recommend", "\tsong\t5", "expected a user in column 1 and an item in column 2"),
         ("recommend", "lisi\ta\x01b", "a tab or a control character"),
     ],
 )
@@ -126,10 +144,13 @@ def test_a_bad_line_fails_the_job_with_its_file_and_text(job, line, reason, tmp_
     assert f"input.txt: cannot read {line!r}" in str(failed.value)
     assert reason in str(failed.value)
     assert "Traceback" not in str(failed.value)
+    assert "--skip-lines" not in str(failed.value), "that option drops only a file's first lines"
 
 
 def test_skip_lines_drops_a_title_with_digits(tmp_path):
     text = "Readings since 1949\n" + sample("weather")
+    with pytest.raises(JobFailed, match="--skip-lines"):
+        run_on_text("weather", tmp_path, text)
     assert run_on_text("weather", tmp_path, text, skip_lines=1).lines == clean_result("weather")
 
 

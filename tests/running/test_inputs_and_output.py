@@ -101,10 +101,14 @@ def test_an_edited_result_is_kept(tmp_path):
     assert (tmp_path / "out/part-00000").read_text() == "edited"
 
 
-@pytest.mark.parametrize(("source", "output"), [("out", "out"), ("out/part-00000", "link"), ("out", "out/next")])
+THROUGH_A_LINK = pytest.param("out/part-00000", "link", marks=pytest.mark.unix("few Windows users may make links"))
+
+
+@pytest.mark.parametrize(("source", "output"), [("out", "out"), THROUGH_A_LINK, ("out", "out/next")])
 def test_the_input_is_never_written_to(tmp_path, source, output):
     count((), output="out")
-    (tmp_path / "link").symlink_to("out")
+    if output == "link":
+        (tmp_path / "link").symlink_to("out")
     before = files_in(tmp_path / "out")
     with pytest.raises(mrlab.UsageError, match="input"):
         count(source, output=output)

@@ -7,13 +7,23 @@ import urllib3
 
 
 def application_in(stderr):
-    return re.findall(r"application_\d+_\d+", stderr)[-1]
+    """Goes by the tracking link, because a job that waits also names those ahead of it."""
+    return re.findall(r"/proxy/(application_\d+_\d+)", stderr)[-1]
 
 
 def final_state(lab, stderr):
-    for _ in range(100):
+    for _ in range(600):
         report = urllib3.request("GET", f"{lab.yarn_url}/ws/v1/cluster/apps/{application_in(stderr)}").json()["app"]
         if report["finalStatus"] != "UNDEFINED":
             break
         time.sleep(0.1)
     return report
+
+
+def read_until(process, text):
+    seen = ""
+    while text not in seen:
+        line = process.stderr.readline()
+        assert line, seen
+        seen += line
+    return seen

@@ -5,9 +5,12 @@ import shlex
 from dataclasses import dataclass, field, replace
 from textwrap import dedent, indent
 
-from mrlab.tools.check import Options, check
-from mrlab.tools.prepare import Request
+from mrlab.checking import Options
+from mrlab.checking.checker import check_job
+from mrlab.loading.request import Request
 
+# On a busy machine, a step must not pass for one that hangs.
+PATIENT = 60
 WORDS = "the cat sat\nthe dog sat on the mat\na cat and a dog\nthe end\nzebra\n"
 SALES = """\
 2024-01-05,north,tea,4
@@ -120,7 +123,8 @@ class Job:
         return folder
 
     def check(self, folder, *inputs, arguments=(), **options):
-        return check(Request(job=self.write(folder / "job"), inputs=inputs, arguments=arguments), Options(**options))
+        request = Request(job=self.write(folder / "job"), inputs=inputs, arguments=arguments)
+        return check_job(request, Options(**{"timeout": PATIENT, **options}))
 
 
 def job(mapper, reducer=None, input=SALES, ordered=False, **more):
@@ -135,5 +139,5 @@ def replay(finding, folder=None):
     """Does what a finding's command says, in this process, and on another job if one is given."""
     _, _, named, *words = shlex.split(finding.reproduce)
     given = dict(zip(words[::2], words[1::2], strict=True))
-    options = replace(Options(), replay=given.get("--replay"), lines=given.get("--lines"))
-    return check(Request(job=folder or named), options)
+    options = replace(Options(timeout=PATIENT), replay=given.get("--replay"), lines=given.get("--lines"))
+    return check_job(Request(job=folder or named), options)

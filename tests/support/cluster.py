@@ -10,13 +10,19 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from urllib.parse import quote
 
 import urllib3
 
 import mrlab as package
+from mrlab.lab.versions import version_in
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-STREAMING_JAR = "/opt/hadoop/share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
+# The tests run on the version that MRLAB_HADOOP names.
+HADOOP = version_in(os.environ)
+STREAMING_JAR = HADOOP.streaming_jar
+# These are the last three digits of the port of HDFS's page.
+HDFS_PAGE = f"{HADOOP.hdfs_port % 1000:03}"
 SAMPLE_COUNTS = "hello\t5\njava\t2\npython\t2\nworld\t1\n"
 
 # The `logs` volume is the one place that the tasks of every worker can see.
@@ -52,7 +58,8 @@ def finish(process, seconds=400):
     except subprocess.TimeoutExpired:
         process.kill()
         raise AssertionError(f"{process.args} hung:\n{process.communicate()[1]}") from None
-    assert "Traceback" not in stderr, stderr
+    # mrlab indents the traceback of a job. One at the start of a line is its own.
+    assert not re.search("^Traceback", stderr, re.MULTILINE), stderr
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
@@ -86,9 +93,22 @@ def container(lab, service):
     return f"{lab.project}-{service}-1"
 
 
+def container_ids(lab):
+    return {each.id for each in lab.cluster.containers().values()}
+
+
+def volumes(lab):
+    names = re.findall(rf"{lab.project}_(\S+)", docker("volume", "ls"))
+    return {name.removesuffix(HADOOP.volume_suffix) for name in names}
+
+
+def volume_of(lab, name):
+    return lab.cluster.requested.volume(name)
+
+
 def in_volume(lab, volume, script):
     """Runs a script in a volume's folder, whether or not the lab is up."""
-    mount = ["--volume", f"{lab.project}_{volume}:/volume", "--workdir", "/volume", "--network", "none"]
+    mount = ["--volume", f"{volume_of(lab, volume)}:/volume", "--workdir", "/volume", "--network", "none"]
     return docker("run", "--rm", *mount, lab.environment["MRLAB_IMAGE"], "sh", "-c", script)
 
 
@@ -110,16 +130,42 @@ def get_json(url):
     return json.loads(get(url))
 
 
+def webhdfs(lab, path, operation):
+    return f"{lab.hdfs_url}/webhdfs/v1{quote(path)}?user.name=root&op={operation}"
+
+
+def write_file(lab, path, text, options=""):
+    response = urllib3.request("PUT", webhdfs(lab, path, f"CREATE{options}"), body=text, timeout=60)
+    assert response.status == 201, response.data
+
+
+def read_file(lab, path):
+    return get(webhdfs(lab, path, "OPEN"))
+
+
+def listing(lab, folder):
+    return get_json(webhdfs(lab, folder, "LISTSTATUS"))["FileStatuses"]["FileStatus"]
+
+
+def names_in(lab, folder):
+    return [entry["pathSuffix"] for entry in listing(lab, folder)]
+
+
 def store(lab, options=""):
     """Writes a new file to HDFS, without the cost of a JVM. Gives a function that checks that it is still there."""
     content = secrets.token_hex(1000)
-    url = f"{lab.hdfs_url}/webhdfs/v1/user/root/kept-{content[:8]}?user.name=root&op="
-    assert urllib3.request("PUT", f"{url}CREATE{options}", body=content, timeout=60).status == 201
+    path = f"/user/root/kept-{content[:8]}"
+    write_file(lab, path, content, options)
 
     def assert_kept():
-        assert get(f"{url}OPEN") == content
+        assert read_file(lab, path) == content
 
     return assert_kept
+
+
+def pins():
+    """Each NAME==VERSION in constraints.txt."""
+    return set(re.findall(r"^\S+==\S+", (CHECKOUT / "constraints.txt").read_text(), re.MULTILINE))
 
 
 def copy_checkout(target):
@@ -128,7 +174,8 @@ def copy_checkout(target):
         shutil.copytree(
             CHECKOUT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copy
         )
-    for name in ("pyproject.toml", "README.md", "LICENSE", "docker-compose.yml", ".env.example", ".gitignore"):
+    packaging = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", ".gitignore")
+    for name in (*packaging, "docker-compose.yml", "docker-compose.hadoop3.yml", ".env.example"):
         shutil.copy(CHECKOUT / name, target)
     return target
 
@@ -167,16 +214,18 @@ class HeldJob:
     def release(self):
         in_volume(self._lab, "logs", f"touch {self._gate}")
 
-    def assert_right_or_clearly_failed(self):
-        done = finish(self.process)
-        print(done.stderr)
-        if done.returncode == 0:
-            assert done.stdout == self.expected
-        else:
-            assert (done.returncode, done.stdout) == (1, "")
-            assert re.search(r"^(Error: |Cause)", done.stderr, re.MULTILINE)
-            assert not re.search(r"^\s*at [\w.$]+\(", done.stderr, re.MULTILINE), "a Java stack trace"
-        return done
+    def assert_right(self):
+        assert ended(self.process, 0).stdout == self.expected
+
+    def assert_failed(self, cause):
+        done = ended(self.process, 1)
+        assert done.stdout == ""
+        assert re.search(cause, done.stderr), done.stderr
+        assert not re.search(r"^\s*at [\w.$]+\(", done.stderr, re.MULTILINE), "a Java stack trace"
+
+
+def path_without_python(folder):
+    return path_with(folder, "bash", "docker", "dirname", "id", "sed", "sleep")
 
 
 def path_with(folder, *commands):

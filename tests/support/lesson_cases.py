@@ -1,13 +1,20 @@
 """Awkward input for each bundled job, and its answer worked out in memory, with none of the jobs' code."""
 
+import math
 import random
+import sqlite3
 from collections import Counter, defaultdict
 from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
 from itertools import permutations
+
+import networkx
+import numpy
 
 # Among them: a name that begins another, a colon, both quotes, and two that UTF-16 would order the other way round.
 NAMES = ["a", "a b", "a-b", "a:b", "ab", "B", "O'Neil", 'say "hi"', "张三", "张", "Zoë", "ｚ", "😀", "10", "9", "007"]
-NAMES += ["Lee, Ann", "x;y", "direct", "via", "basket", "back\\slash"]
+NAMES += ["Lee, Ann", "x;y", "direct", "via", "count", "back\\slash"]
 SPACES = [" ", "  ", "\t", "\u3000", "\u00a0", "\x0b", "\x0c", "\x1c", "\x85", "\u2003", "\u2028"]
 
 
@@ -59,6 +66,27 @@ def weather(rng):
     return "\n".join(lines), [f"{day}\t{degrees:g}" for days in best for day, degrees in days]
 
 
+def daily_balances(payments):
+    """`payments` holds an account, a day and an amount for each. Every balance is summed afresh."""
+    return [
+        f"{account}\t{day}\t{sum(amount for who, when, amount in payments if who == account and when <= day):.2f}"
+        for account, day in sorted({payment[:2] for payment in payments})
+    ]
+
+
+def balances(rng):
+    """Few days, so that an account has several payments on one. Some names have a negative hash in Java."""
+    days = [date(1969, 12, 31), date(2024, 2, 29), date(2024, 9, 30), date(2024, 10, 1), date(2024, 10, 10)]
+    amounts = [Decimal(text) for text in ["0.1", "0.2", "-0.3", "7", "-12.50", "90071992547409.93"]]
+    payments = [(rng.choice(NAMES), rng.choice(days), rng.choice(amounts)) for _ in range(300)]
+    lines = ["account,date,amount", "", ",,"]
+    for account, day, amount in payments:
+        name = account if account.isalnum() else quoted(account)
+        written = rng.choice([str(day), quoted(str(day)), f"{day.year}/{day.month}/{day.day}"])
+        lines.append(rng.choice([",", "; ", "，", " \t"]).join([name, written, str(amount)]))
+    return "\n".join(lines), daily_balances(payments)
+
+
 def friend_lists(rng):
     """One-sided lists with repeats, people on several lines, self-friendship and trailing commas."""
     rows = [rng.choices(NAMES, k=rng.randint(1, 5)) for _ in range(30)]
@@ -102,6 +130,72 @@ def recommend(rng):
     return "".join(f"{user}\t{item}" + rng.choice(["\n", "\t5\t2020\n"]) for user, item in rows), answer
 
 
+def join(rng):
+    """Both tables repeat ids and whole rows, and each has ids that the other lacks."""
+    values = [*NAMES, ""]
+    orders = [(str(rng.randrange(40)), rng.choice(NAMES[3:]), rng.choice(values)) for _ in range(90)]
+    customers = [(rng.choice(NAMES[:-3]), rng.choice(values), rng.choice(values)) for _ in range(30)]
+    tables = {"orders": orders + orders[:5], "customers": customers + customers[:5]}
+    database = sqlite3.connect(":memory:")
+    for name, rows in tables.items():
+        database.execute(f"create table {name} (a text, b text, c text)")
+        database.executemany(f"insert into {name} values (?, ?, ?)", rows)
+    joined = database.execute("select o.*, c.b, c.c from orders o join customers c on o.b = c.a").fetchall()
+    database.close()
+    texts = {name: "".join(",".join(map(quoted, row)) + "\n" for row in rows) for name, rows in tables.items()}
+    return texts, ["\t".join(row) for row in joined]
+
+
+def networkx_ranks(graph, damping=0.85):
+    """networkx.pagerank needs SciPy. This is the limit of the same matrix, which networkx builds with NumPy alone."""
+    limit = numpy.linalg.matrix_power(networkx.google_matrix(graph, alpha=damping), 1024)
+    return dict(zip(graph, limit[0], strict=True))
+
+
+def pagerank(rng):
+    """Links lead only from one layer to a later one, so the ranks are exact after a few rounds."""
+    pages = rng.sample(NAMES, len(NAMES))
+    graph = networkx.DiGraph()
+    lines = []
+    for start in (0, 7):
+        for page in pages[start : start + 7] * 2:
+            links = rng.choices(pages[start + 7 :], k=rng.randrange(4))
+            graph.add_node(page)
+            graph.add_edges_from((page, link) for link in links)
+            lines.append(",".join(map(quoted, [page, *links])))
+    ranks = networkx_ranks(graph)
+    ranked = sorted(ranks, key=lambda page: (-round(ranks[page], 10), page))
+    return "\n".join(lines), [f"{page}\t{ranks[page]:.6g}" for page in ranked]
+
+
+def lloyd(points, k):
+    """Returns the rows of k-means from farthest-first centres. With up to 1,000 points, the job's sample is all."""
+    centres = [min(points)]
+    while len(centres) < k:
+        centres.append(max(sorted(points), key=lambda point: min(math.dist(point, centre) for centre in centres)))
+    while True:
+        clusters = [[] for _ in centres]
+        for point in points:
+            distances = [math.dist(point, centre) for centre in centres]
+            clusters[distances.index(min(distances))].append(point)
+        means = [
+            tuple(float(sum(Fraction(str(x)) for x in axis) / len(cluster)) for axis in zip(*cluster, strict=True))
+            or centre
+            for cluster, centre in zip(clusters, centres, strict=True)
+        ]
+        if means == centres:
+            return ["\t".join(map(str, (n + 1, len(clusters[n]), *centres[n]))) for n in range(k)]
+        centres = means
+
+
+def kmeans(rng):
+    blobs = [(0, 0, 0), (6, -5, 1), (-4, 7, 3)]
+    points = [tuple(round(rng.gauss(x, 1.5), 2) for x in rng.choice(blobs)) for _ in range(200)]
+    points += points[:20]
+    spellings = ["{}", "{:+.3f}", "{:e}"]
+    return "\n".join(",".join(rng.choice(spellings).format(x) for x in point) for point in points), lloyd(points, 3)
+
+
 def whole(line):
     return None
 
@@ -127,8 +221,12 @@ CASES = {
     "friends": (friends, str),
     "friends-report": (friends_report, person),
     "recommend": (recommend, str),
+    "join": (join, str),
+    "pagerank": (pagerank, whole),
+    "kmeans": (kmeans, str),
+    "balances-java": (balances, person),
 }
-LOCAL_JOBS = [job for job in CASES if job != "wordcount-java"]
+LOCAL_JOBS = [job for job in CASES if not job.endswith("-java")]
 ONE_REDUCER = {"sort-offset", "sort-numeric"}
 
 

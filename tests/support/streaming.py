@@ -14,14 +14,15 @@ from pathlib import Path
 from support.cluster import STREAMING_JAR
 
 from mrlab.engines.local import LocalEngine
-from mrlab.model.errors import MrlabError
-from mrlab.model.listing import list_input
+from mrlab.model.errors import UsageError
+from mrlab.model.failure import StepFailed
 from mrlab.model.result import FRAMEWORK, HADOOP_GROUPS
-from mrlab.model.streaming_args import parse_streaming
+from mrlab.streaming_rules.arguments import parse_streaming
+from mrlab.streaming_rules.listing import list_input
 
 
 def recorded_cases():
-    files = sorted(Path(__file__).parents[1].glob("local/*.jsonl"))
+    files = sorted(Path(__file__).parents[1].glob("engines/local/*.jsonl"))
     return [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
 
 
@@ -37,8 +38,7 @@ def stream(folder, args, files, **engine_options):
     write_files(folder, files)
     with chdir(folder), LocalEngine(**engine_options) as engine:
         command = parse_streaming(args)
-        source = engine.load(list_input(command.inputs, command.step.properties))
-        output, report = engine.run(command.step, source)
+        output, report = engine.run(command.step, list_input(command.inputs, command.step.properties))
         return {part.name: part.read_bytes().decode("latin-1") for part in engine.fetch(output)}, report
 
 
@@ -48,8 +48,11 @@ def differences(case):
         try:
             parts, report = stream(folder, case["args"], case["files"])
             found = {"parts": parts, "counters": comparable(report.counters)}
-        except MrlabError:
+        except StepFailed:
             found = {"parts": None, "counters": {}}
+        except UsageError as refusal:
+            # Hadoop refuses bad arguments too. But what the engine merely lacks must not pass for Hadoop's failure.
+            found = {"parts": refusal.message if "does not implement" in refusal.message else None, "counters": {}}
     return {name: (value, case[name]) for name, value in found.items() if case.get(name, value) != value}
 
 

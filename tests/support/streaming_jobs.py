@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from support.streaming import stream
 
-from mrlab.engines.local import Tap
 from mrlab.model.errors import MrlabError
 
 LIBRARY = "org.apache.hadoop.mapred.lib."
@@ -45,13 +44,12 @@ def _has_race(case):
     """When two mappers send one reducer the same number of bytes, the order of their values is a matter of luck."""
     sizes = []
 
-    class Scale(Tap):
-        def step_ended(self, trace):
-            for reducer, records in (item for task in trace.maps for item in task.sent.items()):
-                sizes.append((reducer, sum(len(key) + len(value) + 4 for key, value in records)))
+    def measure(trace):
+        for reducer, records in (item for task in trace.maps for item in task.sent.items()):
+            sizes.append((reducer, sum(len(key) + len(value) + 4 for key, value in records)))
 
     with tempfile.TemporaryDirectory() as folder, suppress(MrlabError):
-        stream(folder, case["args"], case["files"], tap=Scale())
+        stream(folder, case["args"], case["files"], on_trace=measure)
     return len(set(sizes)) < len(sizes)
 
 

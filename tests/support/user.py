@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+import mrlab
+
 SUM_REDUCER = """
 import sys
 from itertools import groupby
@@ -53,7 +55,7 @@ class User:
             finally:
                 process.kill()
         assert process.returncode == status, stderr
-        assert not re.search(r'File ".*mrlab[/\\](cli|tools|engines|model)', stderr), stderr
+        assert f'File "{Path(mrlab.__file__).parent}' not in stderr, stderr
         assert not re.search(r"\bat (org\.apache|java\.)", stderr), stderr
         return subprocess.CompletedProcess(words, status, stdout, stderr)
 

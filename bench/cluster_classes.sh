@@ -1,14 +1,21 @@
 #!/bin/bash
-# Rewrites hadoop/build/classes.txt, the classes in the image's class-data archive, from those that a lab loads while
+# Rewrites hadoop/build/classes-2.txt, the classes in the image's class-data archive, from those that a lab loads while
 # it starts and runs typical jobs. A class that is missing from the list still loads, only more slowly.
+# With MRLAB_HADOOP=3 it rewrites classes-3.txt.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+set -a
+# shellcheck source=hadoop/versions/2.env
+source "hadoop/versions/${MRLAB_HADOOP:-2}.env"
+set +a
+
 scratch=$(mktemp -d)
-compose=(docker compose --project-name "mrlab-classes-$$" --file docker-compose.yml --file "$scratch/compose.yml")
+export COMPOSE_PROJECT_NAME=mrlab-classes-$$
+compose=(docker compose --file docker-compose.yml --file "$scratch/compose.yml")
 trap '"${compose[@]}" down --volumes --timeout 1; rm -rf "$scratch"' EXIT
 
-services=(namenode datanode resourcemanager nodemanager historyserver client)
+services=(namenode datanode resourcemanager nodemanager historyserver submitter client)
 {
   echo "services:"
   printf '  %s: {environment: {JAVA_TOOL_OPTIONS: "-XX:DumpLoadedClassList=/tmp/%%p.classes"}}\n' "${services[@]}"
@@ -37,9 +44,11 @@ curl -sSL "$hdfs/copy?op=OPEN&user.name=root" "$hdfs?op=LISTSTATUS&user.name=roo
   "http://localhost:$historyserver_port"/{jobhistory,ws/v1/history/mapreduce/jobs}
 JOBS
 
+./run/wordcount-java.sh --on lab
+
 # A daemon writes the end of its list as it exits.
 "${compose[@]}" stop
 for service in "${services[@]}"; do "${compose[@]}" cp "$service:/tmp" "$scratch/$service"; done
 # Generated classes cannot be archived, and the numbers differ from run to run.
 cat "$scratch"/*/*.classes | sed -E 's/ id: [0-9]+$//' | grep -vE '^#| source: |[$]Proxy[0-9]|ByGuice' |
-  LC_ALL=C sort -u >hadoop/build/classes.txt
+  LC_ALL=C sort -u >"hadoop/build/classes-$MRLAB_HADOOP_MAJOR.txt"

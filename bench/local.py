@@ -1,8 +1,9 @@
 """Times the local engine against the pipe `mapper | LC_ALL=C sort | reducer`, side by side.
 
-    python bench/local.py [--text FILE] [--rounds N] [speed] [sample] [scale] [memory]
+    python bench/local.py [--text FILE] [--job DIR] [--rounds N] [speed] [sample] [scale] [memory]
 
-The text is Debian's dict-gcide unless you name another. Needs a Unix system, for `sort` and for peak memory.
+The text is Debian's dict-gcide unless you name another, and the job is the word count. `--job bench/followers` is one
+whose values differ. Needs a Unix system, for `sort` and for peak memory.
 """
 
 import argparse
@@ -34,6 +35,8 @@ class Cost:
     seconds: float
     # Of the largest single process. A child starts from its parent's peak, so this script never holds a whole file.
     mebibytes: float
+    # Of all the processes together.
+    cpu_seconds: float
 
 
 def measure(command: Sequence[str]) -> Cost:
@@ -46,7 +49,9 @@ def measure(command: Sequence[str]) -> Cost:
         if process.returncode:
             log.seek(0)
             sys.exit(f"{shlex.join(command)} failed:\n{log.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(
+        seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime
+    )
 
 
 def pipe(job: Path, text: Path, output: Path) -> Cost:
@@ -74,7 +79,8 @@ def side_by_side(runners: dict[str, Callable[[], Cost]], rounds: int) -> None:
         spread = f"{min(cost.seconds for cost in runs):.2f} to {max(cost.seconds for cost in runs):.2f}"
         ratio = medians[name] / next(iter(medians.values()))
         peak = max(cost.mebibytes for cost in runs)
-        print(f"{name:34} {medians[name]:6.2f} s ({spread})  ratio {ratio:5.2f}  {peak:4.0f} MiB", flush=True)
+        used = f"CPU {statistics.median(cost.cpu_seconds for cost in runs):5.2f} s  {peak:4.0f} MiB"
+        print(f"{name:34} {medians[name]:6.2f} s ({spread})  ratio {ratio:5.2f}  {used}", flush=True)
 
 
 def checksum(output: Path) -> bytes:

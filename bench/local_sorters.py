@@ -20,8 +20,9 @@ import polars
 import pyarrow.compute
 from local import gcide, lines_of
 
-from mrlab.engines.local import KeyRules, LineFormat
 from mrlab.engines.local.bulk import arrays, groups
+from mrlab.streaming_rules.keys import KeyRules
+from mrlab.streaming_rules.lines import LineFormat
 
 RECORDS = 1_600_000
 

@@ -13,4 +13,5 @@ services:
   resourcemanager: *stock
   nodemanager: *stock
   historyserver: *stock
+  submitter: *stock
   client: *stock

@@ -2,6 +2,6 @@
 <configuration>
   <property>
     <name>fs.defaultFS</name>
-    <value>hdfs://localhost:8020</value>
+    <value>hdfs://localhost:9000</value>
   </property>
 </configuration>

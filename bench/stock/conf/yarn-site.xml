@@ -21,6 +21,19 @@
     <value>mapreduce_shuffle</value>
   </property>
 
+  <!-- Containers get all of the NodeManager's variables, whose names libexec/launch lists. Hadoop 3 passes on no others.
+       -->
+  <property>
+    <name>yarn.nodemanager.env-whitelist</name>
+    <value>${lab.environment}</value>
+  </property>
+
+  <!-- All daemons start at once here. A NodeManager that came too early would wait so long that it is taken for lost. -->
+  <property>
+    <name>yarn.resourcemanager.connect.retry-interval.ms</name>
+    <value>1000</value>
+  </property>
+
   <!-- Java 17 reserves more address space than this check allows. -->
   <property>
     <name>yarn.nodemanager.vmem-check-enabled</name>

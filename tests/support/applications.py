@@ -27,3 +27,8 @@ def read_until(process, text):
         assert line, seen
         seen += line
     return seen
+
+
+def read_until_running(process):
+    """Reads up to the first line of progress. A task that starts quickly is past 0% by then."""
+    return read_until(process, "% reduce 0%")

@@ -173,6 +173,7 @@ def test_what_cannot_work_is_explained(script):
     assert "Add --yes" in script("mrlab", "reset", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_clusters_commands(lab, clone, script, tmp_path):
     settings = {"MRLAB_KEY": "none", "MRLAB_IDE_PORT": ide_variables(lab)["MRLAB_IDE_PORT"]}
     ide_address = f"hdfs://localhost:{settings['MRLAB_IDE_PORT']}"

@@ -99,6 +99,7 @@ def test_new_workers_restart_nothing_hold_second_copies_and_serve_an_ide(lab, tm
     assert printed == "".join(paths)
 
 
+@pytest.mark.slow
 def test_the_lesson(lab, tmp_path):
     here = {"variables": lab.environment, "cwd": tmp_path}
     assert "with 3 workers" in mrlab(*typed(UP), **here).stderr

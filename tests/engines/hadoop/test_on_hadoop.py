@@ -46,5 +46,6 @@ def test_a_failure_is_explained_and_ends_at_the_first_attempt(stock):
     assert "ValueError" in as_user(stock, "mrlab logs").stdout
 
 
+@pytest.mark.slow
 def test_a_driver_with_no_toolrunner_gets_its_settings_and_files(stock, tmp_path):
     assert_a_driver_gets_its_settings(EdgeUser(tmp_path, stock), stock)

@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from support.applications import application_in, final_state, read_until
+from support.applications import application_in, final_state, read_until, read_until_running
 from support.user import NO_UBER, SUM_REDUCER, WORD_MAPPER
 
 pytestmark = pytest.mark.cluster
@@ -47,7 +47,7 @@ def test_input_and_output_larger_than_any_buffer(lab_user):
 def test_ctrl_c_kills_the_application(lab_user, lab):
     lab_user.write({"job/mapper.py": "import time\ntime.sleep(200)", "in.txt": "a\n"})
     with lab_user.start("run", "job", "in.txt") as process:
-        said = read_until(process, "map 0%")
+        said = read_until_running(process)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
         assert process.stdout.read() == ""
@@ -59,7 +59,7 @@ def test_a_job_that_waits_in_accepted_says_why(lab_user):
     large = ("-D", "yarn.app.mapreduce.am.resource.mb=4096")
     with lab_user.start("run", "job", "in.txt", *large) as ahead:
         try:
-            first = application_in(read_until(ahead, "map 0%"))
+            first = application_in(read_until_running(ahead))
             with lab_user.start("run", "job", "in.txt", *large) as behind:
                 try:
                     read_until(behind, "Track it")

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from support.applications import application_in, final_state, read_until
+from support.applications import application_in, final_state, read_until_running
 from support.cluster import STREAMING_JAR, container, eventually
 from support.edge_node import EdgeUser
 
@@ -75,7 +75,7 @@ def test_only_a_success_of_the_same_job_replaces_a_run(lab_user, lab):
     assert job.stored() == {old, good.folder, namesake.folder, failures[1]}
 
     with job.start("hang") as process:
-        interrupted = run_in(read_until(process, "map 0%"))
+        interrupted = run_in(read_until_running(process))
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     assert job.stored() == {old, good.folder, namesake.folder, interrupted}
@@ -125,7 +125,7 @@ def test_nothing_runs_on_after_kill_9_and_the_next_run_clears_up(engine_user, la
         return subprocess.run(nodemanager, capture_output=True).returncode == 0
 
     with job.start("hang") as process:
-        said = read_until(process, "map 0%")
+        said = read_until_running(process)
         eventually(task_runs, 60)
         if isinstance(engine_user, EdgeUser):
             lab.exec("bash", "-c", f"kill -9 $(cat {engine_user.home}/pid)")
@@ -150,7 +150,7 @@ def test_a_run_that_is_still_going_is_left_alone(lab_user, lab):
     job = Job(lab_user, lab)
     with job.start("hang") as process:
         try:
-            said = read_until(process, "map 0%")
+            said = read_until_running(process)
             other = job.run("one")
             assert job.stored() == {run_in(said), other.folder}
             assert process.poll() is None

@@ -4,7 +4,7 @@ import re
 import signal
 
 import pytest
-from support.applications import application_in, final_state, read_until
+from support.applications import application_in, final_state, read_until, read_until_running
 from support.cluster import container, docker
 from support.user import NO_UBER
 
@@ -82,7 +82,7 @@ def test_a_daemon_that_crashes_is_not_the_jobs_fault(local_user):
     write_job(local_user, "import time\ntime.sleep(200)")
     words = ("run", "job", "in.txt", "--on", "lab", "-D", "mapreduce.am.max-attempts=1")
     with HadoopLab() as lab, local_user.start(*words, **lab.environment) as process:
-        read_until(process, "map 0%")
+        read_until_running(process)
         docker("exec", container(lab, "nodemanager"), "pkill", "-KILL", "--oldest", "java", check=False)
         said = process.communicate(timeout=240)[1]
     assert process.returncode == 1

@@ -36,6 +36,8 @@ flags=(
 export HADOOP_TASK_OPTS="${flags[*]} -XX:+UseTransparentHugePages"
 # src/TaskLogs.java keeps the end of a failed script's standard error.
 HADOOP_TASK_OPTS+=" -Dlog4j.configuratorClass=mrlab.TaskLogs"
+# src/PrefixSort.java sorts a large map output sooner, and into the same order.
+HADOOP_TASK_OPTS+=" -Dlab.sorter=mrlab.PrefixSort"
 
 # Most code runs only a few times: compile late, and never with the optimising compiler.
 quick="-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3"

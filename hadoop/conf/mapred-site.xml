@@ -114,6 +114,16 @@
     <value>1.0</value>
   </property>
 
+  <!-- hadoop-env.sh sets lab.sorter for the tasks' JVMs alone, since a user's program may run on Hadoop's own jars. -->
+  <property>
+    <name>map.sort.class</name>
+    <value>${lab.sorter}</value>
+  </property>
+  <property>
+    <name>lab.sorter</name>
+    <value>org.apache.hadoop.util.QuickSort</value>
+  </property>
+
   <!-- The history file is quicker to write than as JSON. -->
   <property>
     <name>mapreduce.jobhistory.jhist.format</name>

@@ -6,6 +6,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
+import mrlab.Fields;
 import mrlab.TaskLogs;
 import mrlab.driver.PrivateView;
 import org.apache.hadoop.conf.Configuration;

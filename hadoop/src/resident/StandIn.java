@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import mrlab.Fields;
 
 /** The connection to one stand_in.py, whose place this JVM takes for the length of a job. */
 final class StandIn {

@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import mrlab.Fields;
 import mrlab.driver.JobGuard;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -26,7 +27,7 @@ final class Client extends ClientProtocolProvider {
   private int submitted;
 
   static void install() throws IllegalAccessException {
-    Internals.set(Cluster.class, "frameworkLoader", List.of(new Client()));
+    Fields.set(Cluster.class, "frameworkLoader", List.of(new Client()));
   }
 
   @Override

@@ -1,23 +1,13 @@
 package mrlab.trials;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 
-/** Reaches the few parts of Hadoop that a trial needs and that are not public. */
+/** Reaches the few methods of Hadoop that a trial needs and that are not public. */
 final class Internals {
   private Internals() {}
-
-  @SuppressWarnings("unchecked")
-  static <T> T get(Class<?> type, String staticField) {
-    return (T) Texts.valueOf(field(type, staticField), null);
-  }
-
-  static void set(Class<?> type, String staticField, Object value) throws IllegalAccessException {
-    field(type, staticField).set(null, value);
-  }
 
   /** Returns the first method with this name and number of parameters in the class or its ancestors, or null. */
   static Method method(Class<?> owner, String name, int parameters) {
@@ -44,15 +34,5 @@ final class Internals {
   /** Implements one of Hadoop's large protocols, of which a trial uses a few methods. */
   static <T> T implement(Class<T> protocol, InvocationHandler handler) {
     return protocol.cast(Proxy.newProxyInstance(protocol.getClassLoader(), new Class<?>[] {protocol}, handler));
-  }
-
-  private static Field field(Class<?> type, String name) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException error) {
-      throw new IllegalStateException(error);
-    }
   }
 }

@@ -1,5 +1,6 @@
 """The speed-ups fail silently, by doing nothing. These look for their traces, not at a clock."""
 
+import random
 import re
 import secrets
 
@@ -60,3 +61,29 @@ def test_a_task_that_outgrows_its_container_is_killed(lab):
     done = streaming(lab, "-Dmapreduce.job.ubertask.enable=false", *limits, mapper=hog, check=False)
     assert done.returncode == 1
     assert re.search("beyond (physical|the 'PHYSICAL') memory limit", done.stderr)
+
+
+@pytest.mark.parametrize("reducers", [2, pytest.param(17, marks=pytest.mark.slow)])
+def test_a_large_map_output_is_sorted_into_hadoops_own_order(lab, reducers):
+    """The keys tie, begin alike and end in zero bytes. A small buffer makes two spills, and the second wraps round."""
+    generator, name = random.Random(reducers), secrets.token_hex(4)
+    starts = ["", "a", "abcde", "abcdefg", "é中", "x" * 130]
+    keys = [start + "".join(generator.choices("\0ab\x7fé", k=size)) for start in starts for size in (0, 1, 2, 3) * 30]
+    chosen = generator.choices(keys, [1 if len(key) < 100 else 0.05 for key in keys], k=300_000)
+    write_file(lab, f"/user/root/{name}.txt", "".join(f"{key}\t{number}\n" for number, key in enumerate(chosen)))
+
+    def run(output, *options):
+        settings = [f"-Dmapreduce.job.reduces={reducers}", "-Dmapreduce.job.maps=1", "-Dmapreduce.task.io.sort.mb=7"]
+        settings.append("-Dmapred.map.child.java.opts=-Xlog:class+load:file=<LOG_DIR>/classes")
+        paths = ["-input", f"{name}.txt", "-output", output]
+        log = lab.exec("hadoop", "jar", STREAMING_JAR, *settings, *options, *paths, "-mapper", "cat").stderr
+        job = re.search(r"job_(\d+_\d+)", log)[1]
+        loaded = lab.exec("bash", "-c", f"cat /var/log/hadoop/userlogs/application_{job}/*/classes").stdout
+        return "mrlab.PrefixSort$Prefixes" in loaded, lab.read_bytes(f"{output}/part-*")
+
+    used, parts = run(f"{name}-lab")
+    used_when_off, hadoops_parts = run(f"{name}-hadoop", "-Dmap.sort.class=org.apache.hadoop.util.QuickSort")
+
+    assert (used, used_when_off) == (True, False)
+    assert parts.count(b"\n") == len(chosen)
+    assert parts == hadoops_parts

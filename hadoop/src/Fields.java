@@ -1,14 +1,14 @@
-package mrlab.resident;
+package mrlab;
 
 import java.lang.reflect.Field;
 
-/** Reaches the private fields in which Java and Hadoop keep what they take to be fixed for a JVM's life. */
-final class Fields {
+/** Reaches the private fields of Java and Hadoop. */
+public final class Fields {
   private Fields() {}
 
   /** The owner of a static field is its class. */
   @SuppressWarnings("unchecked")
-  static <T> T get(Object owner, String name) {
+  public static <T> T get(Object owner, String name) {
     try {
       return (T) find(owner, name).get(owner);
     } catch (IllegalAccessException error) {
@@ -16,7 +16,7 @@ final class Fields {
     }
   }
 
-  static void set(Object owner, String name, Object value) {
+  public static void set(Object owner, String name, Object value) {
     try {
       find(owner, name).set(owner, value);
     } catch (IllegalAccessException error) {
@@ -25,7 +25,7 @@ final class Fields {
   }
 
   /** Returns null if neither the owner's class nor a superclass has the field. */
-  static Field find(Object owner, String name) {
+  public static Field find(Object owner, String name) {
     Class<?> type = owner instanceof Class<?> itself ? itself : owner.getClass();
     for (; type != null; type = type.getSuperclass()) {
       try {

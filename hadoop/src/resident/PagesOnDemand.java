@@ -5,9 +5,12 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import mrlab.Fields;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.http.HttpConfig;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.api.MRClientProtocol;
@@ -27,6 +30,7 @@ import org.apache.hadoop.yarn.webapp.WebApps;
  */
 final class PagesOnDemand extends MRClientService {
   private final AppContext context;
+  private final Set<Socket> visitors = ConcurrentHashMap.newKeySet();
   private ServerSocket port;
   private WebApp pages;
 
@@ -56,10 +60,16 @@ final class PagesOnDemand extends MRClientService {
   }
 
   /** Guice keeps one web application for the whole JVM, so this one must stop before the next job starts. */
-  synchronized void closePages() throws IOException {
+  void closePages() throws IOException {
     port.close();
-    if (pages != null) {
-      pages.stop();
+    // The web server forgets a connection that arrives as it stops, and its visitor would wait for an answer in vain.
+    for (Socket visitor : visitors) {
+      visitor.close();
+    }
+    synchronized (this) {
+      if (pages != null) {
+        pages.stop();
+      }
     }
   }
 
@@ -86,12 +96,15 @@ final class PagesOnDemand extends MRClientService {
   }
 
   private void relay(Socket visitor) {
+    visitors.add(visitor);
     try (visitor; Socket server = connectToPages()) {
       visitor.setTcpNoDelay(true);
       new Thread(() -> copy(visitor, server), "page requests").start();
       copy(server, visitor);
     } catch (IOException ended) {
       // YARN's proxy sends the visitor on to the job's history.
+    } finally {
+      visitors.remove(visitor);
     }
   }
 
@@ -100,7 +113,7 @@ final class PagesOnDemand extends MRClientService {
       from.getInputStream().transferTo(to.getOutputStream());
       to.shutdownOutput();
     } catch (IOException closed) {
-      // One side has hung up.
+      IOUtils.closeSocket(to); // This also ends the copy in the other direction.
     }
   }
 }

@@ -28,6 +28,7 @@ RESIDENT = "^/opt/java/bin/java .*mrlab.resident.Resident"
 NO_NEW_JVM = "ulimit -v 400000"
 ORDINARY = "export JAVA_TOOL_OPTIONS=-Dunused"
 ORDINARY_MASTER = "-Dyarn.app.mapreduce.am.env=UNUSED=1"
+CURL_TIMED_OUT = "28"
 CONTAINERS = "-Dmapreduce.job.ubertask.enable=false"
 
 
@@ -235,6 +236,24 @@ def test_a_job_that_finds_the_residents_busy_starts_its_own_jvms_and_the_busy_on
     finally:
         docker("exec", container(lab, "nodemanager"), "touch", gate)
     assert held.end().output.split() == [master]
+
+
+def test_visitors_who_come_as_the_job_ends_are_not_left_waiting(lab, master):
+    """The script asks for its job's page and ends. Only now and then does a visitor meet the web server's stop."""
+    page = f"{lab.yarn_url}/proxy/application_${{mapreduce_job_id#job_}}/ws/v1/mapreduce/jobs"
+    report, jobs, visitors = f"/tmp/visitors-{secrets.token_hex(4)}", 4, 8
+    visit = f"setsid --fork sh -c 'curl --silent --max-time 60 {page}; echo $? >>{report}' >/dev/null 2>&1; "
+    await_visitor = "until grep --quiet 'page visitor' $LOG_DIRS/syslog; do sleep 0.01; done"
+
+    def statuses():
+        return docker("exec", container(lab, "nodemanager"), "cat", report, check=False).split()
+
+    for _ in range(jobs):
+        eventually(lambda: is_free(lab))
+        assert Job(lab, f"cat; {visit * visitors}{await_visitor}").end().resident == master
+
+    eventually(lambda: len(statuses()) == jobs * visitors)
+    assert CURL_TIMED_OUT not in statuses()
 
 
 @pytest.mark.parametrize("fault", ["KILL", pytest.param("STOP", marks=pytest.mark.slow)])

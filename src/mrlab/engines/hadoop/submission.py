@@ -23,6 +23,8 @@ from mrlab.watcher import Watcher
 # After a pause this long, the client has printed all of an attempt's diagnostics.
 _PAUSE_SECONDS = 0.2
 _POLL_SECONDS = 1.0
+# The first question makes an ApplicationMaster start its web server. A small job has ended before it is asked.
+_FIRST_POLL_SECONDS = 3.0
 
 
 class Submission:
@@ -39,6 +41,7 @@ class Submission:
         self._is_java = isinstance(step, JavaStep)
         self._java = JavaWatch(cluster.yarn, self.client_log, watcher) if self._is_java and cluster.yarn else None
         self._judged_attempts = 0
+        self._next_poll = 0.0
         self._shown_progress: tuple[float, float] | None = None
 
     def run(self, words: Sequence[str], files: Sequence[ShippedFile]) -> StepReport:
@@ -62,7 +65,7 @@ class Submission:
 
     def _follow(self, running: RunningCommand) -> FailedAttempt | None:
         """Reads the client's log until it ends, or until an attempt fails in a way that a retry would repeat."""
-        next_poll = time.monotonic() + 3 * _POLL_SECONDS
+        self._next_poll = time.monotonic() + _FIRST_POLL_SECONDS
         while True:
             try:
                 line = running.lines.get(timeout=_PAUSE_SECONDS)
@@ -78,11 +81,12 @@ class Submission:
             # A driver may take no notice of a failed job, and go on to its next.
             if self._is_java and self.client_log.has_whole_failure:
                 return None
-            if time.monotonic() > next_poll:
-                next_poll = time.monotonic() + _POLL_SECONDS
+            if time.monotonic() > self._next_poll:
+                self._next_poll = time.monotonic() + _POLL_SECONDS
                 if failed_attempt := self._poll_yarn():
                     return failed_attempt
-                next_poll = max(next_poll, time.monotonic() + _PAUSE_SECONDS)  # A slow poll must leave time to read.
+                # A slow poll must leave time to read.
+                self._next_poll = max(self._next_poll, time.monotonic() + _PAUSE_SECONDS)
 
     def _judge_attempts(self, whole: int) -> FailedAttempt | None:
         """Returns the first attempt that a retry would repeat. The first `whole` attempts have all their lines."""
@@ -108,6 +112,8 @@ class Submission:
         # Hadoop also reports a job that has failed as 100% done.
         progress = client_log.progress
         if progress and progress != self._shown_progress and (progress != (1, 1) or client_log.succeeded):
+            if not self._shown_progress:  # The tasks start now.
+                self._next_poll = time.monotonic() + _FIRST_POLL_SECONDS
             self._shown_progress = progress
             self._watcher.progress(*progress)
 

@@ -56,6 +56,9 @@ def _inside_own_code(flow: DataFlow, error: "BaseException | None", given: Input
     yield "side_file", _short(flow.side_file)
     if isinstance(error, KeyError):
         tables = [item for item in flow.operands if isinstance(item, dict) or type(item).__name__ == "_Environ"]
+        if tables and tables[0] is os.environ and os.name == "nt" and str(error).islower():
+            # Windows lists every variable in capitals, though Hadoop's have none.
+            tables = [dict.fromkeys(name.lower() for name in os.environ)]
         yield "keys", _nearest_keys(tables[0], error) if tables else []
     counted = re.search(r"Expected \d+ fields in line (\d+), saw", str(error))
     if counted and given.lines_read and not given.dropped_lines:  # pandas counts the lines itself.

@@ -1,7 +1,6 @@
 package mrlab;
 
 import java.io.File;
-import java.lang.reflect.Field;
 import java.util.Timer;
 import java.util.TimerTask;
 import org.apache.hadoop.conf.Configurable;
@@ -38,22 +37,10 @@ public class DefaultReplication implements ServicePlugin {
 
   private static void apply(Object daemon, int copies) {
     ((Configurable) daemon).getConf().setInt(SETTING, copies);
-    if (!daemon.getClass().getSimpleName().equals("NameNode")) {
-      return;
+    if (daemon.getClass().getSimpleName().equals("NameNode")) {
+      Object defaults = Fields.get(Fields.get(daemon, "namesystem"), "serverDefaults");
+      Fields.set(defaults, "replication", (short) copies);
     }
-    try {
-      Object namesystem = daemon.getClass().getMethod("getNamesystem").invoke(daemon);
-      Object defaults = field(namesystem, "serverDefaults").get(namesystem);
-      field(defaults, "replication").setShort(defaults, (short) copies);
-    } catch (ReflectiveOperationException error) {
-      throw new IllegalStateException(error);
-    }
-  }
-
-  private static Field field(Object owner, String name) throws NoSuchFieldException {
-    Field field = owner.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field;
   }
 
   @Override

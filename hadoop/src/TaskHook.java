@@ -1,6 +1,5 @@
 package mrlab;
 
-import java.lang.reflect.Field;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,7 +48,7 @@ public final class TaskHook {
   private TaskHook(Task task, JobConf conf) throws Exception {
     this.task = task;
     this.conf = conf;
-    counters = (Counters) field(Task.class, "counters", task);
+    counters = Fields.get(task, "counters");
   }
 
   /** Call this on the thread that runs the task, before the task reads its split. */
@@ -113,12 +112,6 @@ public final class TaskHook {
     }
     reducer = new LatestPair(counters.findCounter(TaskCounter.REDUCE_INPUT_GROUPS));
     return reducer;
-  }
-
-  static Object field(Class<?> owner, String name, Object instance) throws ReflectiveOperationException {
-    Field field = owner.getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(instance);
   }
 
   /** Returns a key or a value as text. */

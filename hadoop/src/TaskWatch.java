@@ -47,12 +47,12 @@ final class TaskWatch {
       }
     }
 
-    private static Task runningTask() throws ReflectiveOperationException {
+    private static Task runningTask() {
       Thread[] threads = new Thread[2 * Thread.activeCount()];
       for (int index = Thread.enumerate(threads) - 1; index >= 0; index--) {
         if (threads[index].getName().equals("communication thread")) {
-          Object reporter = TaskHook.field(Thread.class, "target", threads[index]);
-          return (Task) TaskHook.field(Task.TaskReporter.class, "this$0", reporter);
+          Object reporter = Fields.get(threads[index], "target");
+          return Fields.get(reporter, "this$0");
         }
       }
       return null;

@@ -3,13 +3,13 @@ package mrlab.driver;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.Field;
 import java.net.URI;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import mrlab.Fields;
 import mrlab.driver.Layers.Found;
 import mrlab.driver.Layers.Origin;
 import org.apache.hadoop.conf.Configuration;
@@ -45,16 +45,13 @@ public final class PrivateView extends FileSystem {
   private Path workingDirectory;
 
   /** Hadoop calls this before it looks up its first file system, since META-INF/services lists the class. */
-  public PrivateView() throws ReflectiveOperationException {
+  public PrivateView() {
     replaceHdfsFor(Thread.currentThread().getContextClassLoader());
   }
 
   /** Many drivers set fs.hdfs.impl themselves, and would get past the view. So HDFS's names now mean this class. */
-  @SuppressWarnings("unchecked")
-  public static void replaceHdfsFor(ClassLoader loader) throws ReflectiveOperationException {
-    Field field = Configuration.class.getDeclaredField("CACHE_CLASSES");
-    field.setAccessible(true);
-    var loaders = (Map<ClassLoader, Map<String, WeakReference<Class<?>>>>) field.get(null);
+  public static void replaceHdfsFor(ClassLoader loader) {
+    Map<ClassLoader, Map<String, WeakReference<Class<?>>>> loaders = Fields.get(Configuration.class, "CACHE_CLASSES");
     synchronized (loaders) {
       var classes = loaders.computeIfAbsent(loader, key -> new ConcurrentHashMap<>());
       for (String name : List.of("org.apache.hadoop.hdfs.DistributedFileSystem", "mrlab.LabFileSystem")) {

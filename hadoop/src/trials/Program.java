@@ -106,11 +106,7 @@ final class Program implements Closeable {
   private Loader newLoader(List<URL> first, boolean withJar) {
     Stream<URL> urls = Stream.of(first, withJar ? jar : List.<URL>of(), libraries).flatMap(List::stream);
     Loader loader = new Loader(urls.toArray(URL[]::new));
-    try {
-      PrivateView.replaceHdfsFor(loader);
-    } catch (ReflectiveOperationException error) {
-      throw new IllegalStateException(error);
-    }
+    PrivateView.replaceHdfsFor(loader);
     loaders.add(loader);
     return loader;
   }

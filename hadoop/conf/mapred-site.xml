@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<configuration>
+<configuration xmlns:xi="http://www.w3.org/2001/XInclude">
 
   <!-- Nothing here changes a job's output: splits, sort buffers and task heaps are Hadoop's own. -->
   <property>
@@ -75,13 +75,17 @@
     <value>false</value>
   </property>
   <property>
-    <name>mapreduce.job.ubertask.maxbytes</name>
-    <value>1048576</value>
-  </property>
-  <property>
     <name>mapreduce.job.ubertask.maxreduces</name>
     <value>16</value>
   </property>
+
+  <!-- Up to 8 MiB, a Python job loses less by running its tasks in turn than by starting their JVMs.
+       several-workers.xml lowers the limit. -->
+  <property>
+    <name>mapreduce.job.ubertask.maxbytes</name>
+    <value>8388608</value>
+  </property>
+  <xi:include href="/var/lib/mrlab/workers.xml"><xi:fallback/></xi:include>
 
   <!-- Every container has Hadoop Streaming on its class path, so a job need not pack, upload and unpack a copy. -->
   <property>

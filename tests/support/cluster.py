@@ -234,3 +234,12 @@ def path_with(folder, *commands):
     for command in commands:
         (folder / command).symlink_to(shutil.which(command))
     return str(folder)
+
+
+def is_uberized(lab, size):
+    """Runs a streaming job on this many bytes."""
+    name = f"/tmp/{secrets.token_hex(4)}"
+    write_file(lab, name, ("x" * 1023 + "\n") * (size // 1024) + "x" * (size % 1024))
+    job = ["-Dmapreduce.job.maps=1", "-input", name, "-output", f"{name}.out", "-mapper", "wc", "-reducer", "NONE"]
+    said = lab.exec("hadoop", "jar", STREAMING_JAR, *job).stderr
+    return re.search(r"running in uber mode : (\w+)", said)[1] == "true"

@@ -18,6 +18,7 @@ from support.cluster import (
     get,
     get_json,
     in_volume,
+    is_uberized,
     listing,
     mrlab,
     run_wordcount,
@@ -83,6 +84,7 @@ def test_new_workers_restart_nothing_hold_second_copies_and_serve_an_ide(lab, tm
     mrlab("up", "--workers", "3", "--ide", variables=ide_variables(lab))
 
     assert copies_of_new_files(lab, tmp_path) == dict.fromkeys(WAYS_TO_WRITE, 2)
+    assert not is_uberized(lab, 2 << 20)
     after = lab.cluster.containers()
     assert all(after[name].started == before[name].started for name in before)
 

@@ -5,7 +5,7 @@ import re
 import secrets
 
 import pytest
-from support.cluster import STREAMING_JAR, container, docker, get, read_file, write_file
+from support.cluster import STREAMING_JAR, container, docker, get, is_uberized, read_file, write_file
 
 pytestmark = pytest.mark.cluster
 
@@ -40,6 +40,11 @@ def test_every_jvm_uses_the_archive_and_no_task_sleeps_before_its_commit(lab, cl
     nodemanager = lab.yarn_url.removesuffix("88") + "42"
     log = get(f"{nodemanager}/logs/userlogs/application_{job}/container_{job}_01_000001/syslog")
     assert log.count("Commit go/no-go request") == 1
+
+
+@pytest.mark.parametrize(("size", "uber"), [(8 << 20, True), ((8 << 20) + 1, False)])
+def test_a_book_is_small_enough_for_uber_mode(lab, size, uber):
+    assert is_uberized(lab, size) == uber
 
 
 def test_the_nodemanager_alone_has_the_quick_file_system(lab):

@@ -80,6 +80,7 @@ def test_a_large_map_output_is_sorted_into_hadoops_own_order(lab, reducers):
     def run(output, *options):
         settings = [f"-Dmapreduce.job.reduces={reducers}", "-Dmapreduce.job.maps=1", "-Dmapreduce.task.io.sort.mb=7"]
         settings.append("-Dmapred.map.child.java.opts=-Xlog:class+load:file=<LOG_DIR>/classes")
+        settings.append("-Dmapreduce.job.ubertask.enable=false")
         paths = ["-input", f"{name}.txt", "-output", output]
         log = lab.exec("hadoop", "jar", STREAMING_JAR, *settings, *options, *paths, "-mapper", "cat").stderr
         job = re.search(r"job_(\d+_\d+)", log)[1]

@@ -10,8 +10,6 @@ from mrlab.course.reports.gradebook import Grade
 from mrlab.course.reports.pages import class_page, page_names, student_page
 from mrlab.model.failure import Failure, Record
 
-pytestmark = pytest.mark.unix("drives the system's Chromium")
-
 MARKUP = '<img src="x" id="injected">#%20&amp;'
 ROWS = [Row(text=MARKUP, differs=True)]
 BOOK = made_up_book(

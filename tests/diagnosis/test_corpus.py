@@ -1,20 +1,12 @@
 """Each job of the corpus gets its true cause, line and record, and runs once the advice has been followed."""
 
-import sys
-
 import pytest
 from support.failing_jobs import failing_jobs
 
 import mrlab
 
 
-def case(job):
-    reason = "Windows and macOS open a file in any letter case"
-    marks = [pytest.mark.unix(reason), pytest.mark.skipif(sys.platform == "darwin", reason=reason)]
-    return pytest.param(job, id=job.name, marks=marks if job.labels.get("needs_letter_case") else [])
-
-
-@pytest.mark.parametrize("job", [case(job) for job in failing_jobs()])
+@pytest.mark.parametrize("job", failing_jobs(), ids=lambda job: job.name)
 def test_a_failing_job(job, tmp_path, monkeypatch, shared_cache):
     monkeypatch.chdir(tmp_path)
     job.write(tmp_path)

@@ -9,8 +9,6 @@ A job is a TOML table. A key with a dot in it is a file, and the comment `# here
     options     arguments for mrlab.run
     fix         the replacements that follow the advice, or "as listed" for those that the report itself lists
     fixed_with  more arguments for mrlab.run that follow the advice
-
-`needs_letter_case` marks a job that fails only where the letter case of a file's name counts.
 """
 
 import re

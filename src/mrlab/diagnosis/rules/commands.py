@@ -126,8 +126,10 @@ def _windows_shebang(evidence: Evidence) -> Failure:
 
 def _not_shipped(name: str, evidence: Evidence) -> Failure:
     base = PurePath(name).name
-    if base != name.removeprefix("./") and base in evidence.context.originals:
-        cause = f"The {evidence.who}'s script is not at {name} in the task's folder."
-        return evidence.failure(cause, f"It was shipped as {base}: call it that.")
+    for shipped in sorted(evidence.context.originals, key=lambda shipped: shipped != base):
+        if shipped.lower() == base.lower() and shipped != name.removeprefix("./"):
+            cause = f"The {evidence.who}'s script is not at {name} in the task's folder."
+            case = " On Linux, where tasks run, letter case matters." if shipped != base else ""
+            return evidence.failure(cause, f"It was shipped as {shipped}: call it that.{case}")
     cause = f"The {evidence.who}'s script, {name}, was not shipped to the task."
     return evidence.failure(cause, evidence.context.how_to_ship(name))

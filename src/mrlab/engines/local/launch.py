@@ -10,6 +10,7 @@ from pathlib import Path
 from mrlab.engines.local.unix_tools import UNIX_TOOLS, ToolMissing, command_line, is_namesake
 from mrlab.engines.local.workspace import Workspace, search_path
 from mrlab.streaming_rules.commands import plain_pipeline, read_shebang, split_command
+from mrlab.task_hook.in_task.linux_paths import is_spelt_exactly
 
 _PYTHON = re.compile(r"(.*[/\\])?python(3(\.\d+)?)?(\.exe)?")
 _PIPELINE = (sys.executable, "-I", "-S", str(Path(__file__).with_name("pipeline.py")))
@@ -45,8 +46,8 @@ def _resolve(words: list[str], folder: Path, workspace: Workspace) -> list[str]:
     program, *arguments = words
     if _PYTHON.fullmatch(program):
         words = [sys.executable, *arguments]
-    elif (script := folder / program).is_file() and not Path(program).anchor:
-        words = [*_interpreter(script), str(script), *arguments]
+    elif not Path(program).anchor and (folder / program).is_file() and is_spelt_exactly(str(folder), program):
+        words = [*_interpreter(folder / program), str(folder / program), *arguments]
     else:
         words = [_find(program), *arguments]
     if words[0] == sys.executable and _is_copy_of_lone_script(words[1:], folder, workspace):

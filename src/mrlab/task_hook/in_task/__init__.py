@@ -1,7 +1,7 @@
 """The part of the hook that runs inside a task, where it is the package `mrlab_hook`.
 
 It must run on Python 3.6 and later, with the standard library alone, so its annotations are in quotes.
-Only `sitecustomize`, `watch` and `standard_input` are loaded before a task fails.
+Only `sitecustomize`, `watch`, `standard_input` and `linux_paths` are loaded before a task fails.
 """
 
 # Each line that the hook writes is: MARK PROCESS ATTEMPT NAME VALUE, where VALUE is a Python literal in ASCII.

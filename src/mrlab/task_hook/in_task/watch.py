@@ -31,6 +31,10 @@ _ROOM_FOR_JVM = 4096
 
 def start(archive: str) -> None:
     _restore_python_path(os.path.basename(archive))
+    if sys.platform in ("win32", "darwin") and hasattr(sys, "addaudithook"):
+        from .linux_paths import enforce
+
+        enforce()
     # After a shell's `2>&1` the report would become part of the job's data. Windows gives its pipes no numbers.
     merged = os.fstat(2).st_ino != 0 and os.path.sameopenfile(1, 2)
     if merged:

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 from support.check_jobs import AMOUNTS, HEADED, SUM, each_group, each_line, each_sale, job, lessons, script
@@ -75,8 +76,8 @@ def test_a_job_that_crashes_is_a_finding_with_the_line_that_it_was_reading(tmp_p
 
 
 def test_a_job_that_hangs_is_stopped(tmp_path):
-    report = job("sleep 600", "cat").check(tmp_path, timeout=0.5)
-    assert [(finding.lesson, finding.script) for finding in report.findings] == [("hang", "sleep 600")]
+    report = job(script("import time\ntime.sleep(600)"), "cat").check(tmp_path, timeout=0.5)
+    assert [(finding.lesson, Path(finding.script).name) for finding in report.findings] == [("hang", "mapper1.py")]
 
 
 def test_a_hang_under_one_condition_is_laid_at_that_condition(tmp_path):
@@ -87,7 +88,8 @@ def test_a_hang_under_one_condition_is_laid_at_that_condition(tmp_path):
 
 def test_what_the_job_rules_out_on_this_input_is_a_warning(tmp_path):
     one_mapper = '{ "mapreduce.job.maps" = 1 }'
-    report = job("tail -n +2", SUM + "key\n", "h\t0\na\t1\nb\t2\n", reducers=1, properties=one_mapper).check(tmp_path)
+    skips_a_line = script("sys.stdout.writelines(sys.stdin.readlines()[1:])")
+    report = job(skips_a_line, SUM + "key\n", "h\t0\na\t1\nb\t2\n", reducers=1, properties=one_mapper).check(tmp_path)
     assert (report.passed, lessons(report, "warning")) == (True, [("first-line-lost", 1), ("idle-reducer", 1)])
 
 

@@ -14,7 +14,7 @@ SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 BOUND_BY_MODES = ["setpriv", "--bounding-set=-dac_override"] if sys.platform == "linux" and os.geteuid() == 0 else []
 
 has_unix_task = pytest.mark.unix("a task is a Unix program")
-_UNIX_TASK = re.compile(r"""#!/bin/|["'](awk|cut|echo|grep|head|sed|sh|tr|uniq|wc)( [^=]|["'])""")
+_UNIX_TASK = re.compile(r"""#!/bin/|["'](awk|cut|echo|grep|head|sed|sh|tail|tr|uniq|wc)( [^=]|["'])""")
 
 
 def job_case(name, job):

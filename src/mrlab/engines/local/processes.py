@@ -134,6 +134,10 @@ def start_process(words: Sequence[str], folder: Path, environment: Mapping[str, 
     if sys.platform == "linux" and os.geteuid() == 0:
         # Root could write to read-only shipped files. This takes that power from the programs that this thread starts.
         ctypes.CDLL(None).prctl(_PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE, 0, 0, 0)
+    if sys.platform == "win32" and words[0] == sys.executable and sys.prefix != sys.base_prefix:
+        # A virtual environment's python.exe only starts the real one. This saves that process, as multiprocessing does.
+        words = [vars(sys)["_base_executable"], *words[1:]]
+        environment = {**environment, "__PYVENV_LAUNCHER__": sys.executable}
     with _lock:
         reaper = _reaper(os.getpid())
     process = subprocess.Popen(

@@ -17,6 +17,7 @@ from support.cluster import (
     mrlab,
     run_wordcount,
     store,
+    write_file,
 )
 
 from mrlab.lab.containers import BASE_SERVICES, DAEMONS
@@ -74,6 +75,16 @@ def test_a_run_right_after_a_daemon_died(lab, service):
     kill_jvm(lab, service)
 
     run_wordcount(lab)
+
+
+def test_a_crashed_datanode_is_a_problem_until_it_takes_files_again(lab):
+    restarts = lab.cluster.containers()["datanode"].restarts
+
+    kill_jvm(lab, "datanode")
+    eventually(lambda: lab.cluster.containers()["datanode"].restarts > restarts and not find_problems(lab.cluster))
+
+    write_file(lab, "/after-the-crash", "kept\n")
+    assert lab.read_bytes("/after-the-crash") == b"kept\n"
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,11 @@ def _ask_hadoop(settings: LabSettings, containers: Containers, workers: int) -> 
         problems += _hdfs_problems(hdfs, workers, [name for name in stopped if name.startswith("datanode")])
     if yarn:
         problems += _yarn_problems(yarn, "nodemanager" in stopped)
+    if not problems:
+        # A master goes on listing a node that has crashed, so only Docker knows that the node is not yet back.
+        nodes = (name for name in services if name.startswith(("datanode", "nodemanager")))
+        starting = (name for name in nodes if containers[name].starting)
+        problems += (Problem(f"{name} is starting.", _wait_or_restart(), workers == 1) for name in starting)
     return LabHealth(
         services=services,
         containers=containers,

@@ -52,9 +52,9 @@ def runs_in_hdfs(lab):
 
 
 def scratch_files(lab):
-    in_submitter = docker(
-        "exec", container(lab, "submitter"), "find", "/tmp", "-type", "f", "-not", "-path", "*/hsperf*"
-    )
+    # A JVM's performance data and a resident's record belong to no job.
+    find = "find /tmp -type f -not -path '*/hsperf*' -not -path '/tmp/mrlab-resident-*/record'"
+    in_submitter = docker("exec", container(lab, "submitter"), "sh", "-c", find)
     staging = "/tmp/hadoop-yarn/staging/root/.staging"
     in_hdfs = urllib3.request("GET", webhdfs(lab, staging, "LISTSTATUS"), timeout=60).data.decode()
     return {*in_submitter.splitlines(), *re.findall(r"job_\d+_\d+", in_hdfs)}

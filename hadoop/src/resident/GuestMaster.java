@@ -122,11 +122,10 @@ final class GuestMaster extends MRAppMaster {
   }
 
   private static boolean tasksHaveEnded() throws InterruptedException {
-    Thread[] threads = new Thread[2 * Thread.activeCount()];
-    for (int index = Thread.enumerate(threads) - 1; index >= 0; index--) {
-      if (TASK_THREADS.contains(threads[index].getName())) {
-        threads[index].join(PATIENCE_MILLISECONDS);
-        if (threads[index].isAlive()) {
+    for (Thread thread : Resident.threads()) {
+      if (TASK_THREADS.contains(thread.getName())) {
+        thread.join(PATIENCE_MILLISECONDS);
+        if (thread.isAlive()) {
           return false;
         }
       }

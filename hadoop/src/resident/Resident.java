@@ -3,6 +3,7 @@ package mrlab.resident;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -64,9 +65,21 @@ abstract class Resident {
     }, "main").start();
   }
 
+  /** Unlike Thread.getAllStackTraces, this does not pause the JVM. */
+  static Thread[] threads() {
+    Thread[] threads = new Thread[2 * Thread.activeCount()];
+    return Arrays.copyOf(threads, Thread.enumerate(threads));
+  }
+
   /** Forgets the job's user and tokens, its open file systems, and the byte counts that become its counters. */
   static void forgetJob() throws IOException {
     FileSystem.closeAll();
+    // HDFS keeps a thread for each user that has written a file, until a minute after the file was closed.
+    for (Thread thread : threads()) {
+      if (thread.getName().startsWith("LeaseRenewer:")) {
+        thread.interrupt();
+      }
+    }
     FileSystem.clearStatistics();
     Fields.<Map<?, ?>>get(FileSystem.class, "statisticsTable").clear();
     UserGroupInformation.reset();

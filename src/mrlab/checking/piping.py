@@ -55,8 +55,6 @@ def run_as_pipe(run: StepRun, run_program: RunProgram) -> StepRun:
     def through(role: Role, stdin: bytes, *files: TextFile) -> bytes:
         output, counted = run_program(replace(piped, source=files or run.source), role, stdin)
         counters.append(counted)
-        # On Windows, Python ends each line that it prints in CRLF, and takes that for LF when it reads.
-        output = output.replace(os.linesep.encode(), b"\n")
         return output if PipeRule.BYTES in rules else b"".join(line_blocks([output]))
 
     try:

@@ -12,6 +12,7 @@ from mrlab.engines.flood import Stream
 from mrlab.engines.local import launch
 from mrlab.engines.local.processes import (
     Process,
+    as_written_on_linux,
     ask_to_end,
     end_process,
     kill_process_tree,
@@ -163,7 +164,7 @@ class Attempt:
         sink, errors = process.stdin, process.stderr
         self._start_thread(lambda: self._feed(sink, iter(stdin)))
         self._start_thread(lambda: self.errors.read(self._chunks(errors, "standard error"), counting=counting))
-        yield from self._output(process)
+        yield from as_written_on_linux(self._output(process))
         self._exit_code = process.returncode if process.returncode >= 0 else 128 - process.returncode
         self.finish_command()
         self.checkpoint()

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -159,6 +159,19 @@ def start_process(words: Sequence[str], folder: Path, environment: Mapping[str, 
         with suppress(OSError):
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _OUTPUT_PIPE_BYTES)
     return process
+
+
+def as_written_on_linux(output: Iterable[bytes]) -> Iterator[bytes]:
+    """Takes out the CR that Windows puts before each LF. After the CR of a csv.writer, it would end a second line."""
+    if sys.platform != "win32":
+        yield from output
+        return
+    held = b""
+    for chunk in output:
+        text = held + chunk
+        held = b"\r" if text.endswith(b"\r") else b""
+        yield text.removesuffix(held).replace(b"\r\n", b"\n")
+    yield held
 
 
 def end_process(process: Process) -> None:

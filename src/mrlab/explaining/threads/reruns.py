@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self, cast
 
 from mrlab.engines.local import launch
-from mrlab.engines.local.processes import end_process, kill_process_tree, start_process, usage_of
+from mrlab.engines.local.processes import as_written_on_linux, end_process, kill_process_tree, start_process, usage_of
 from mrlab.engines.local.records import new_file
 from mrlab.engines.local.unix_tools import command_line
 from mrlab.engines.local.workspace import Workspace
@@ -90,7 +90,7 @@ class Reruns:
             output = marshal.load(self._replies)
         except (OSError, EOFError, ValueError) as error:
             raise RerunsEnded from error
-        return None if output is None else b"".join(line_blocks([output])).split(b"\n")[:-1]
+        return None if output is None else b"".join(line_blocks(as_written_on_linux([output]))).split(b"\n")[:-1]
 
 
 def _server_command(words: list[str], folder: Path, files: list[Path], in_process: bool) -> list[str]:

@@ -1,4 +1,6 @@
-"""A task finds its files by the names that work on Hadoop's Linux, on every system."""
+"""On every system, a task finds its files and ends its lines as it does on Hadoop's Linux."""
+
+from collections import Counter
 
 import pytest
 
@@ -58,3 +60,14 @@ def test_a_script_that_is_called_in_another_letter_case(local_user, command):
     job = ("-files", "mapper.py", "-input", "in.txt", "-output", "out", "-mapper", command)
     advice = local_user.failure("streaming", *job)["What to do"]
     assert advice == "It was shipped as mapper.py: call it that. On Linux, where tasks run, letter case matters."
+
+
+@pytest.mark.parametrize("stream", ["sys.stdout", "io.TextIOWrapper(sys.stdout.buffer, 'utf-8')"])
+def test_a_csv_writer_ends_each_row_once(local_user, stream):
+    # With rows of odd length, some line end lies across two reads.
+    mapper = (
+        f"import csv, io, sys\nsys.stdin.read()\nout = {stream}\ncsv.writer(out).writerows([['a', 'bb']] * 99999)\n"
+    )
+    local_user.write({"job/mapper.py": f"{mapper}out.flush()\n", "in.txt": "one\n"})
+    done = local_user.mrlab("run", "job", "in.txt", "--reducers", "0", "-D", "mapreduce.job.maps=1")
+    assert Counter(done.stdout.splitlines()) == {"a,bb\t": 99999}

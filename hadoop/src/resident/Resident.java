@@ -17,6 +17,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 abstract class Resident {
   private static final int IDLE_MINUTES = 8;
   private static final int SPARE_HEAP = 32 << 20;
+  private static final int JOBS_BETWEEN_COLLECTIONS = 10;
 
   /** Serves jobs until none has come for a while. */
   final void serve() {
@@ -25,6 +26,7 @@ abstract class Resident {
       File.createTempFile("resident", null).delete();
       Files.delete(Files.createTempFile("resident", null));
       long firstHeap = Runtime.getRuntime().totalMemory();
+      int jobs = 0;
       for (StandIn standIn; (standIn = StandIn.await(IDLE_MINUTES * 60_000)) != null; ) {
         if (suits(standIn.arguments)) {
           standIn.impersonate();
@@ -33,8 +35,9 @@ abstract class Resident {
           standIn.decline();
         }
         standIn.awaitExit();
-        // A heap that one job has enlarged would count against the next job's limit.
-        if (Runtime.getRuntime().totalMemory() > firstHeap + SPARE_HEAP) {
+        // A heap that one job has enlarged would count against the next job's limit. And Java would let the garbage of
+        // many small jobs spread over the whole heap before it reused any of that memory.
+        if (Runtime.getRuntime().totalMemory() > firstHeap + SPARE_HEAP || ++jobs % JOBS_BETWEEN_COLLECTIONS == 0) {
           System.gc();
         }
       }

@@ -9,7 +9,13 @@ import mrlab
 JOBS = read_jobs(*sorted(path.stem for path in FOLDER.glob("*_*.toml")))
 
 
-@pytest.mark.parametrize("name", [job_case(*entry) for entry in JOBS.items()])
+def case(name, job):
+    if name == "a carriage return from JSON":
+        return pytest.param(name, marks=pytest.mark.unix("Python on Windows ends a line at a CR in a pipe too"))
+    return job_case(name, job)
+
+
+@pytest.mark.parametrize("name", [case(*entry) for entry in JOBS.items()])
 def test_the_findings_are_those_of_the_label(name, tmp_path, monkeypatch):
     job = JOBS[name]
     job.write(tmp_path)

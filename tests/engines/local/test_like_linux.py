@@ -71,3 +71,9 @@ def test_a_csv_writer_ends_each_row_once(local_user, stream):
     local_user.write({"job/mapper.py": f"{mapper}out.flush()\n", "in.txt": "one\n"})
     done = local_user.mrlab("run", "job", "in.txt", "--reducers", "0", "-D", "mapreduce.job.maps=1")
     assert Counter(done.stdout.splitlines()) == {"a,bb\t": 99999}
+
+
+def test_a_carriage_return_inside_a_record_reaches_the_script(local_user):
+    local_user.write({"job/mapper.py": "import sys\nprint(ascii(list(sys.stdin)))\n", "in.txt": b"a\r\nb\rc;"})
+    options = ("--reducers", "0", "-D", "mapreduce.job.maps=1", "-D", "textinputformat.record.delimiter=;")
+    assert local_user.mrlab("run", "job", "in.txt", *options).stdout == "['a\\r\\n', 'b\\rc\\n']\t\n"

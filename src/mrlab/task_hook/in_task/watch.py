@@ -35,6 +35,9 @@ def start(archive: str) -> None:
         from .linux_paths import enforce
 
         enforce()
+    # Only with a delimiter of the job's own does Hadoop hand on a CR. Python on Windows would take it for a line end.
+    if sys.platform == "win32" and "textinputformat_record_delimiter" in os.environ and sys.stdin is not None:
+        sys.stdin.reconfigure(newline="\n")  # type: ignore[union-attr]
     # After a shell's `2>&1` the report would become part of the job's data. Windows gives its pipes no numbers.
     merged = os.fstat(2).st_ino != 0 and os.path.sameopenfile(1, 2)
     if merged:

@@ -31,6 +31,7 @@ def job(tmp_path):
         "pathlib.Path(here, 'data', 'stop.txt').read_text()",
         r"open('data\\stop.txt' if os.name == 'nt' else 'data/stop.txt').read()",
         "open('New.txt', 'w').write('the') and open('New.txt').read()",
+        "'the' + open(os.devnull).read()",
     ],
 )
 def test_a_name_that_linux_takes(job, expression):

@@ -20,7 +20,7 @@ def enforce() -> None:
         # Python itself compares the letter case of a module's name.
         if given in approved or given.endswith(".pyc"):
             return
-        path = os.path.join(os.getcwd(), given)
+        path = os.path.abspath(given)
         if path.startswith(start) and os.path.exists(path):
             if not is_spelt_exactly(start, path[len(start) :]) or _has_typed_backslash(given):
                 raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
@@ -30,9 +30,13 @@ def enforce() -> None:
 
 
 def is_spelt_exactly(folder: str, relative_path: str) -> bool:
-    """True if each name in the path of an existing file has the letter case that it has on the disk."""
+    """False if a name in the path of an existing file is on the disk only in another letter case.
+
+    A name that its folder does not list at all is no mistake: Windows's os.devnull, `nul`, exists in every folder.
+    """
     for name in relative_path.replace(os.sep, "/").split("/"):
-        if name not in ("", ".", "..") and name not in os.listdir(folder):
+        listed = os.listdir(folder)
+        if name not in listed and name.lower() in map(str.lower, listed):
             return False
         folder = os.path.join(folder, name)
     return True

@@ -61,6 +61,7 @@ class Watch:
         self._exit: "tuple[int, list[Call], BaseException | None] | None" = None
         self._remarks: "dict[str, Any]" = {}
         self._written = b""
+        self._stderr = 2
 
     def install(self) -> None:
         atexit.register(self._on_end)
@@ -164,6 +165,9 @@ class Watch:
         path = os.path.join(os.environ.get("TMPDIR", ""), STOP_FILE)
         while not os.path.exists(path):
             sleep(0.1)
+        # The script runs on meanwhile, and a flood from it would push the report out of the log.
+        self._stderr = os.dup(2)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         self._report("stopped", _calls_from(sys._current_frames()[main_thread]), None)
         os._exit(1)
 
@@ -217,7 +221,7 @@ class Watch:
         except (OSError, ValueError, RuntimeError, AttributeError):
             pass  # The script closed or replaced the stream, or the signal came in the middle of a write to it.
         try:
-            os.write(2, lines)
+            os.write(self._stderr, lines)
         except OSError:
             pass  # The JVM that was reading has ended.
 

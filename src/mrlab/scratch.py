@@ -31,13 +31,18 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def remove_folder(folder: Path) -> None:
+    """Removes as much of a temporary folder as can be removed."""
+    shutil.rmtree(folder, onerror=_remove_read_only)
+
+
 @cache
 def _remove_abandoned_folders(parent: str) -> None:
     for mark in Path(parent).glob(f"mrlab-*/{_IN_USE}"):
         with suppress(OSError):  # Its owner is alive, or it is another user's.
             if mark.stat().st_size:
                 _claim(mark)
-                shutil.rmtree(mark.parent, onerror=_remove_read_only)
+                remove_folder(mark.parent)
 
 
 def _claim(mark: Path) -> None:
@@ -54,5 +59,6 @@ def _claim(mark: Path) -> None:
 def _remove_read_only(remove: Callable[[str], object], path: str, _: object) -> None:
     """Windows does not delete a read-only file, such as a shipped one."""
     if sys.platform == "win32":
-        os.chmod(path, 0o700)
-        remove(path)
+        with suppress(OSError):
+            os.chmod(path, 0o700)
+            remove(path)

@@ -11,7 +11,7 @@ from typing import Generic, Self, TypeVar
 from mrlab.engines.python_here import PythonRun, run_python_here
 from mrlab.model.job import Job, Loop, Step, StreamingStep
 from mrlab.model.result import StepReport
-from mrlab.scratch import scratch_folder
+from mrlab.scratch import remove_folder, scratch_folder
 from mrlab.streaming_rules.codecs import open_decompressed
 from mrlab.watcher import Watcher
 
@@ -76,7 +76,7 @@ class Engine(ABC, Generic[Item]):
     def discard(self, output: tuple[Item, ...]) -> None:
         """Deletes the output of an earlier round, which nothing will read again."""
         if folder := self._folders.pop(output, None):
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_folder(folder)
 
     def rounds(self, loop: Loop, converged: Callable[[], bool]) -> Iterator[int]:
         """Yields the number of each round to run. An engine that cannot see counters as it goes overrides this."""

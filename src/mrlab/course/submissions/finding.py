@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from mrlab.loading.request import Request
 from mrlab.loading.script_roles import FolderScripts
 from mrlab.model.errors import UsageError
 from mrlab.paths import display_path
+from mrlab.scratch import remove_folder
 from mrlab.text import listed
 from mrlab.watcher import Watcher
 
@@ -144,7 +144,7 @@ class _Search:
             self.copier.copy(archive_files(members(archive, zipped)), unpacked)
         except CannotUnpack as reason:
             self.problems.append(f"{_shown(archive, self._root)} {reason}.")
-            shutil.rmtree(unpacked, ignore_errors=True)
+            remove_folder(unpacked)
             return None
         archive.unlink()
         return unpacked.rename(archive)

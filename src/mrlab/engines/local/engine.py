@@ -1,7 +1,6 @@
 """The local engine. It plans a step, runs its mappers, and then runs its reducers."""
 
 import os
-import shutil
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,6 +22,7 @@ from mrlab.model.failure import Role, Task
 from mrlab.model.job import Job, Step, StreamingStep
 from mrlab.model.result import FRAMEWORK, StepReport
 from mrlab.paths import mrlab_command
+from mrlab.scratch import remove_folder
 from mrlab.task_hook import attach, separating_reports
 from mrlab.watcher import Watcher
 
@@ -119,7 +119,7 @@ class LocalEngine(Engine[Path]):
             if self._on_trace:
                 self._on_trace(tasks.step_trace())
             else:
-                shutil.rmtree(workspace.folder, ignore_errors=True)
+                remove_folder(workspace.folder)
 
         counters = TaskCounters({("Job Counters", "Launched map tasks"): len(maps)})
         if maps:

@@ -18,6 +18,7 @@ from mrlab.engines.local.workspace import Workspace
 from mrlab.model.errors import MrlabError
 from mrlab.model.failure import Ending, StepFailed, Task
 from mrlab.model.result import TaskLog
+from mrlab.scratch import remove_folder
 from mrlab.streaming_rules.lines import DataError
 from mrlab.watcher import Watcher
 
@@ -167,7 +168,7 @@ def finish(attempt: Attempt, work: Callable[[Attempt], T]) -> T:
     finally:
         attempt.finish_command()
         if attempt.folder:
-            shutil.rmtree(attempt.folder, ignore_errors=True)
+            remove_folder(attempt.folder)
 
 
 def _stop_all(running: dict[Attempt, threading.Thread]) -> None:

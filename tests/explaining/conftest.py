@@ -1,6 +1,5 @@
-import shutil
-
 import pytest
+from support import browser
 
 from mrlab.explaining.threads import finder
 
@@ -22,13 +21,8 @@ def time_for_every_thread():
 
 @pytest.fixture(scope="module")
 def chromium():
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with browser.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+from pathlib import Path
 
 import pytest
 from support.explained import page_data
@@ -184,7 +186,7 @@ def test_an_input_that_was_not_given_reads_the_sample_and_says_so(local_user):
 
 
 def test_a_task_sees_the_name_of_the_step_that_it_reads(user):
-    toml = 'input = "in.txt"\n[[step]]\nname = "first"\nmapper = "cat"\n[[step]]\nmapper = "m.py"\nreducer = "uniq"'
+    toml = 'input = "in.txt"\n[[step]]\nname = "first"\nmapper = "cat"\n[[step]]\nmapper = "m.py"\nreducer = "cat"'
     mapper = "import os, sys\nfor _ in sys.stdin: print(os.environ['map_input_file'].split('/')[-2])"
     user.write({"job/job.toml": toml, "job/in.txt": "a\n", "job/m.py": mapper})
     assert user.mrlab("run", "./job").stdout == "first\t\n"
@@ -253,8 +255,8 @@ def test_check_finds_a_fault_in_a_join_and_shows_it_again(local_user):
     local_user.write({**JOIN, "job/join.py": JOIN["job/join.py"].replace("sorted(rows)", "rows")})
     (finding,) = mrlab.check(local_user.folder / "job").findings
     assert (finding.topic, finding.step) == ("value-order", 3)
-    assert sorted(line.file.rpartition("/")[2] for line in finding.input) == ["customers.csv", "orders.csv"]
-    local_user.mrlab(*finding.reproduce.split()[1:], status=1)
+    assert sorted(Path(line.file).name for line in finding.input) == ["customers.csv", "orders.csv"]
+    local_user.mrlab(*shlex.split(finding.reproduce)[1:], status=1)
 
 
 def test_check_says_which_rounds_it_varied(local_user):
@@ -275,7 +277,7 @@ def test_check_finds_a_fault_that_only_a_later_round_has(local_user):
     local_user.write({"job/job.toml": toml, "job/m.py": mapper, "job/in.txt": "a new\nb new\nc new\n"})
     (finding,) = mrlab.check(local_user.folder / "job").findings
     assert (finding.topic, finding.step, finding.round) == ("splits", 1, 2)
-    local_user.mrlab(*finding.reproduce.split()[1:], status=1)
+    local_user.mrlab(*shlex.split(finding.reproduce)[1:], status=1)
 
 
 def test_explain_draws_the_first_two_rounds_and_the_last(local_user, tmp_path):

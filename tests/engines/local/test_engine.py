@@ -100,6 +100,7 @@ def test_a_failure_leaves_no_process(then, settings, time_limit, ending, tmp_pat
     assert_all_ended(ids)
 
 
+@pytest.mark.unix("only Linux reports how long a task has waited for a core")
 @pytest.mark.needs_files(Path("/proc/self/sched"))
 def test_waiting_for_a_core_does_not_count_against_the_time_limit(tmp_path):
     """The task needs half of its limit, and gets a sixth of a core."""
@@ -187,7 +188,7 @@ def test_tasks_run_on_this_python_without_the_users_variables(tmp_path, monkeypa
     script = "import os, sys\nprint(sys.executable, *map(os.getenv, ['PYTHONHASHSEED', 'SECRET', 'PYTHONX']), sep='|')"
     args = ["-files", "s.py", *PATHS, "-mapper", "/opt/none/python3.9 s.py", "-cmdenv", "PYTHONX=1"]
     parts, _ = stream(tmp_path, args, {"s.py": script, "in/a": ""})
-    assert parts == {"part-00000": f"{sys.executable}|None|None|1\t\n"}
+    assert parts == {"part-00000": f"{sys.executable}|None|None|1\t\n".encode().decode("latin-1")}
 
 
 @pytest.mark.parametrize("command", ["python3 -u m.py", "./m.py"])

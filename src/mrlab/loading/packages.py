@@ -135,5 +135,7 @@ def _local_path(value: str) -> Path | None:
         from urllib.parse import urlsplit
         from urllib.request import url2pathname
 
-        return Path(url2pathname(urlsplit(value).path))
+        _, host, path, *_ = urlsplit(value)
+        # Like pip on Windows, this takes what stands in the host's place for a drive or a file server.
+        return Path(url2pathname(f"//{host}{path}" if os.name == "nt" and host not in ("", "localhost") else path))
     return None if "://" in value or "${" in value else Path(os.path.expanduser(value))

@@ -127,7 +127,7 @@ def test_a_crash_names_the_line_of_the_example_that_is_shown(tmp_path):
 def test_work_that_gives_no_result_is_told_apart(tmp_path, work, title, words):
     marks = marks_of(tmp_path, work, settings="seconds = 2" if "limit" in title else "")
     assert (marks.ran, marks.score, marks.fault.title) == (False, 0, title)
-    assert words in fault_as_text(marks.fault)
+    assert words in " ".join(fault_as_text(marks.fault).split())
     assert "mapreduce.task.timeout" not in fault_as_text(marks.fault)
 
 

@@ -43,6 +43,8 @@ def start(*words, variables=None, **options):
         env={**os.environ, "PYTHONPATH": "", **(variables or {})},
         **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
         encoding="utf-8",
+        # On Windows, the installer, pip and pytest write to a pipe in the system's code page.
+        errors="backslashreplace" if os.name == "nt" else "strict",
     )
 
 

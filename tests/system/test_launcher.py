@@ -176,6 +176,7 @@ def test_with_neither_python_nor_docker_it_says_what_to_install(tmp_path):
     assert "needs Python or Docker" in failed.stderr
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="Git is not installed")
 def test_a_windows_checkout_gets_the_right_line_ends(tmp_path):
     source = copy_checkout(tmp_path / "source")
     shutil.copy(CHECKOUT / ".gitattributes", source)

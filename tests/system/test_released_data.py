@@ -1,6 +1,7 @@
 """What a released mrlab left on a user's machine still opens. released/make.sh made the archives."""
 
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,9 @@ RELEASE = Path(__file__).parent / "released/e75ebe2"
 
 
 def unpack_folders(user):
-    # Python's tarfile would round the times of the files, which .mrlab-output records to the nanosecond.
-    run("tar", "-xzf", RELEASE / "folders.tar.gz", cwd=user.folder)
+    with tarfile.open(RELEASE / "folders.tar.gz") as archive:
+        archive.extraction_filter = lambda member, _: member
+        archive.extractall(user.folder)
 
 
 @pytest.mark.parametrize("kind", ["streaming", "mrjob"])
@@ -30,8 +32,10 @@ def test_a_java_job_folder_runs(lab_user):
     assert lab_user.mrlab("run", "./my-java").stdout == (lab_user.folder / "my-java/expected.txt").read_text()
 
 
+@pytest.mark.unix("the folder comes from Linux, and Windows would round the times of its files")
 def test_an_output_folder_is_recognised_and_replaced(local_user):
-    unpack_folders(local_user)
+    # Python's tarfile would round those times too, and .mrlab-output records them to the nanosecond.
+    run("tar", "-xzf", RELEASE / "folders.tar.gz", cwd=local_user.folder)
 
     local_user.mrlab("run", "wordcount", "--output", "result")
 

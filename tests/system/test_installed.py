@@ -19,6 +19,8 @@ LITTER = ["jobs/wordcount/__pycache__/mapper.pyc", "jobs/wordcount/mapper.py~", 
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
+    if not shutil.which("git"):
+        pytest.skip("Git is not installed")
     clone = copy_checkout(tmp_path_factory.mktemp("clone"))
     run("git", "init", "--quiet", cwd=clone)
     run("git", "add", ".", cwd=clone)

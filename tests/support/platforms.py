@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import sys
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 # Root may write anywhere, unless these words come before its command.
 BOUND_BY_MODES = ["setpriv", "--bounding-set=-dac_override"] if sys.platform == "linux" and os.geteuid() == 0 else []
 
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="Git is not installed")
 has_unix_task = pytest.mark.unix("a task is a Unix program")
 _UNIX_TASK = re.compile(r"""#!/bin/|["'](awk|cut|echo|grep|head|sed|sh|tail|tr|uniq|wc)( [^=]|["'])""")
 

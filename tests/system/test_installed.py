@@ -10,17 +10,17 @@ from pathlib import Path
 import pytest
 from support.cluster import CHECKOUT, SAMPLE_COUNTS, copy_checkout, docker, run
 from support.labs import UnstartedLab
-from support.platforms import SCRIPTS
+from support.platforms import SCRIPTS, needs_git
 
 from mrlab import __version__
+
+pytestmark = needs_git
 
 LITTER = ["jobs/wordcount/__pycache__/mapper.pyc", "jobs/wordcount/mapper.py~", "data/.DS_Store", ".env"]
 
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    if not shutil.which("git"):
-        pytest.skip("Git is not installed")
     clone = copy_checkout(tmp_path_factory.mktemp("clone"))
     run("git", "init", "--quiet", cwd=clone)
     run("git", "add", ".", cwd=clone)

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support.cluster import CHECKOUT, SAMPLE_COUNTS, copy_checkout, finish, path_with, pins, run, start
-from support.platforms import BOUND_BY_MODES, SCRIPTS, dead_proxy
+from support.platforms import BOUND_BY_MODES, SCRIPTS, dead_proxy, needs_git
 
 LAUNCHER = "run/mrlab.cmd" if os.name == "nt" else "run/mrlab"
 PYTHON = f".venv/{SCRIPTS}/python"
@@ -176,7 +176,7 @@ def test_with_neither_python_nor_docker_it_says_what_to_install(tmp_path):
     assert "needs Python or Docker" in failed.stderr
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="Git is not installed")
+@needs_git
 def test_a_windows_checkout_gets_the_right_line_ends(tmp_path):
     source = copy_checkout(tmp_path / "source")
     shutil.copy(CHECKOUT / ".gitattributes", source)

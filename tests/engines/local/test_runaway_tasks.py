@@ -16,7 +16,8 @@ def line_with(process, text):
 
 def test_a_silent_task_is_reported(local_user):
     local_user.write({"job/mapper.py": "import time; time.sleep(600)", "in.txt": "a\n"})
-    with local_user.start("run", "./job", "in.txt") as process:
+    # Of two silent tasks, either may be the first to pass the limit, so the job has one.
+    with local_user.start("run", "./job", "in.txt", "-D", "mapreduce.job.maps=1") as process:
         line = line_with(process, "not advancing")
         process.terminate()
     assert "the mapper of map task 0 has neither read nor written for 6 s" in line

@@ -89,6 +89,19 @@ def test_it_works_through_a_link_and_from_its_own_folder(clone, tmp_path):
     assert run("bash", "mrlab", "--version", cwd=clone / "run").stderr == ""
 
 
+@for_bash
+@pytest.mark.parametrize(("command", "switches"), [("shell", "1 *"), ("run", " ")])
+def test_git_bash_is_told_to_keep_the_paths_of_a_command_for_the_lab(command, switches, clone, tmp_path):
+    copy = shutil.copytree(clone, tmp_path / "copy", symlinks=True)
+    run(copy / LAUNCHER, "--version")
+    stand_in = '#!/bin/sh\necho "$MSYS_NO_PATHCONV $MSYS2_ARG_CONV_EXCL"\necho "$MSYS2_ENV_CONV_EXCL"\n'
+    (copy / ".venv/bin/mrlab").write_text(stand_in)
+
+    done = run(copy / LAUNCHER, command, variables={"MSYS2_ENV_CONV_EXCL": "MINE"})
+
+    assert done.stdout.splitlines() == [switches, "MRLAB_COMMAND;MINE"]
+
+
 def test_the_users_files_do_not_shadow_libraries(clone, tmp_path):
     (tmp_path / "typer.py").write_text("raise SystemExit(9)")
 
